@@ -1,0 +1,115 @@
+//! Description length, the default cost: the bits of a program, plus the bits that set its wrong rows right.
+
+use crate::{Cell, Examples, Slice, Type, Value};
+
+/// The bits of one character of a literal.
+const CHARACTER: f64 = 6.0;
+/// What a wrong row pays to say which kind of correction follows, and as the prior against errors.
+const CORRECTION: f64 = 5.0;
+/// Texts longer than this are compared by their common ends alone, since edit distance is quadratic.
+const LONGEST_EDIT: usize = 64;
+
+/// The bits of a natural number in a code that needs no bound.
+pub fn natural_bits(number: u128) -> f64 {
+    let length = f64::from(128 - number.leading_zeros());
+    1.0 + (length - 1.0).max(0.0) + 1.5 * (length + 1.0).log2()
+}
+
+/// The bits of a constant: short ones are cheap.
+pub fn literal_bits(value: &Value, ty: Type) -> f64 {
+    let integer = |number: i128| 1.0 + natural_bits(number.unsigned_abs());
+    let text = |text: &str| natural_bits(text.len() as u128) + CHARACTER * text.chars().count() as f64;
+    match value {
+        Value::Bool(_) | Value::Undefined => 1.0,
+        Value::Bits(word) => {
+            let (width, signed) = (f64::from(ty.width().unwrap_or(64)), ty.sign_extend(*word));
+            let magnitude = if signed < 0 { 2.0 + natural_bits(!signed as u128) } else { natural_bits(signed as u128) };
+            // One run of ones, as masks have, is named by its two ends.
+            let is_run = (*word | word.wrapping_sub(1)).wrapping_add(1) & word == 0;
+            1.0 + magnitude.min(if is_run { 2.0 * width.log2() + 1.0 } else { width }).min(width)
+        }
+        Value::Int(number) => integer(*number),
+        Value::Decimal(number) => {
+            integer(number.normalize().mantissa()) + natural_bits(number.normalize().scale().into())
+        }
+        Value::Float(number) => {
+            let digits = format!("{:e}", number.abs()).bytes().take_while(|&byte| byte != b'e').count();
+            5.0 + 10f64.log2() * digits as f64
+        }
+        Value::Date(time) => {
+            if time % 86_400_000 == 0 {
+                15.0
+            } else {
+                31.0
+            }
+        }
+        Value::Text(content) => text(content),
+        Value::List(items) => natural_bits(items.len() as u128) + items.iter().map(|item| text(item)).sum::<f64>(),
+    }
+}
+
+/// The bits of a row's output, with no program to go by.
+pub fn output_bits(examples: &Examples, row: usize) -> f64 {
+    let value = examples.outputs.as_slice().value(row, examples.ty);
+    let literal = literal_bits(&value, examples.ty);
+    match value.to_f64(examples.ty) {
+        Some(number) if examples.tolerance > 0.0 => literal.min(steps(number, examples.tolerance)),
+        _ => literal,
+    }
+}
+
+/// The bits that turn a wrong prediction into the row's output: a near miss is charged by its distance.
+pub fn correction_bits(examples: &Examples, predicted: Slice, row: usize) -> f64 {
+    let (ty, outputs) = (examples.ty, examples.outputs.as_slice());
+    let near = match ty {
+        Type::Bool => return 0.0,
+        Type::Bits { width, .. } => {
+            let (guess, truth) = (predicted.words()[row], outputs.words()[row]);
+            let flips = f64::from((guess ^ truth).count_ones()) * (1.0 + f64::from(width).log2());
+            let offset = ty.sign_extend(truth.wrapping_sub(guess)).unsigned_abs();
+            Some(flips.min(natural_bits(offset.into())))
+        }
+        Type::Text => <&str>::read(predicted, row).map(|guess| edit_bits(guess, outputs.texts().get(row))),
+        Type::Int | Type::Decimal | Type::Float => {
+            let number = |column: Slice| column.value(row, ty).to_f64(ty);
+            let step = match outputs.value(row, ty) {
+                _ if examples.tolerance > 0.0 => examples.tolerance,
+                Value::Decimal(truth) => 0.5 / 10f64.powi(truth.scale() as i32),
+                Value::Float(truth) => truth.abs() * f64::EPSILON,
+                _ => 0.5,
+            };
+            number(predicted).zip(number(outputs)).map(|(guess, truth)| steps(guess - truth, step))
+        }
+        _ => None,
+    };
+    CORRECTION + near.unwrap_or(f64::INFINITY).min(output_bits(examples, row))
+}
+
+/// The bits that say how many of `rows` rows are wrong, and which.
+pub fn location_bits(wrong: usize, rows: usize) -> f64 {
+    let (k, n) = (wrong.min(rows) as f64, rows as f64);
+    let choices = match wrong {
+        0 => 0.0,
+        // Choosing most rows is as cheap as choosing few, but no mistake should get cheaper by being common.
+        _ if 2 * wrong >= rows => n,
+        _ => {
+            k * (n / k).log2() + (n - k) * (n / (n - k)).log2() - 0.5 * (std::f64::consts::TAU * k * (n - k) / n).log2()
+        }
+    };
+    choices + (k + 1.0).log2()
+}
+
+fn steps(distance: f64, tolerance: f64) -> f64 {
+    1.0 + natural_bits((distance.abs() / (2.0 * tolerance)).round() as u128)
+}
+
+fn edit_bits(guess: &str, truth: &str) -> f64 {
+    let same = |(a, b): &(char, char)| a == b;
+    let head: usize = guess.chars().zip(truth.chars()).take_while(same).map(|(c, _)| c.len_utf8()).sum();
+    let (a, b) = (&guess[head..], &truth[head..]);
+    let tail: usize = a.chars().rev().zip(b.chars().rev()).take_while(same).map(|(c, _)| c.len_utf8()).sum();
+    let (a, b) = (&a[..a.len() - tail], &b[..b.len() - tail]);
+    let longest = a.len().max(b.len());
+    let edits = if longest > LONGEST_EDIT { longest } else { strsim::osa_distance(a, b) };
+    edits as f64 * (CHARACTER + 1.0 + (truth.len() as f64 + 1.0).log2())
+}
