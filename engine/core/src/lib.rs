@@ -22,6 +22,7 @@ mod options;
 mod outcome;
 mod problem;
 mod roles;
+pub mod smtlib;
 mod term;
 mod validation;
 mod value;

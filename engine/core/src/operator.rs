@@ -176,9 +176,11 @@ impl Deref for Op {
 
 impl PartialEq for Op {
     fn eq(&self, other: &Self) -> bool {
+        // A user's definition may take the name of a library's operator, and call it by its symbol.
+        let is_defined = |op: &Self| matches!(op.semantics, Semantics::Body(_));
         Arc::ptr_eq(&self.0, &other.0)
-            || (&self.name, &self.indices, &self.operands, self.result)
-                == (&other.name, &other.indices, &other.operands, other.result)
+            || (&self.name, &self.indices, &self.operands, self.result, is_defined(self))
+                == (&other.name, &other.indices, &other.operands, other.result, is_defined(other))
     }
 }
 

@@ -1,0 +1,19 @@
+//! The most that the readers accept. Past a limit they refuse at once, and name it.
+
+/// Bytes in a YAML spec, with its aliases expanded.
+pub const SPEC_BYTES: usize = 1 << 20;
+
+/// Keys and values in a YAML spec, with its aliases expanded.
+pub const SPEC_VALUES: usize = 100_000;
+
+/// Bytes in a SyGuS file.
+pub const SYGUS_BYTES: usize = 64 << 20;
+
+/// Levels of nesting in an expression or a SyGuS term. Each operator of a chain like `a + b + c` is one.
+pub const NESTING: usize = 500;
+
+/// Instructions in a defined operator, with the definitions that it calls written out.
+pub const EXPANSION: usize = 100_000;
+
+/// Defined operators that call one another in a chain.
+pub const CALL_DEPTH: usize = 100;

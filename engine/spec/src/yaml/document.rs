@@ -1,0 +1,289 @@
+//! A YAML text: reading it within the limits, and finding where a value stands in it.
+//!
+//! `serde_yaml` keeps no spans, but an error raised while a value is read carries that value's position. So the
+//! checker names values by their [`Path`], and a mistake is placed by reading the text again and failing there.
+
+use std::fmt;
+
+use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+
+use crate::error::{Error, Fault, Span};
+use crate::limits::{NESTING, SPEC_BYTES, SPEC_VALUES};
+
+/// The way from the root of a document to a key or a value.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Path(Vec<Step>);
+
+#[derive(Clone, Debug)]
+enum Step {
+    Value(String),
+    Key(String),
+    Item(usize),
+}
+
+impl Path {
+    /// The value of a top-level key.
+    pub fn top(key: &str) -> Self {
+        Self::default().value(key)
+    }
+
+    /// The value of a key. A scalar or a list that stands for a map is taken for each of its values.
+    pub fn value(&self, key: &str) -> Self {
+        self.then(Step::Value(key.to_owned()))
+    }
+
+    pub fn key(&self, key: &str) -> Self {
+        self.then(Step::Key(key.to_owned()))
+    }
+
+    pub fn item(&self, index: usize) -> Self {
+        self.then(Step::Item(index))
+    }
+
+    fn then(&self, step: Step) -> Self {
+        Self(self.0.iter().cloned().chain([step]).collect())
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Document {
+    pub origin: String,
+    pub source: String,
+}
+
+impl Document {
+    pub fn new(origin: &str, source: &str) -> Self {
+        Self { origin: origin.to_owned(), source: source.trim_start_matches('\u{feff}').to_owned() }
+    }
+
+    pub fn read<T: DeserializeOwned>(&self) -> Result<T, Error> {
+        self.check_size().map_err(|fault| fault.locate(&self.origin, &self.source))?;
+        let mut budget = Budget { values: SPEC_VALUES, bytes: SPEC_BYTES };
+        (&mut budget).deserialize(self.deserializer()).map_err(|error| self.explain(&error))?;
+        T::deserialize(self.deserializer()).map_err(|error| self.explain(&error))
+    }
+
+    /// Places a fault whose span counts within `text`, the scalar at `path`.
+    pub fn within(&self, path: &Path, text: &str, fault: Fault) -> Error {
+        let found = Seek(&path.0).deserialize(self.deserializer()).err().and_then(|error| error.location());
+        let start = found.map_or(0, |location| self.offset(&location));
+        let span = align(self.source.get(start..).unwrap_or(""), text, &fault.span);
+        Fault { span: start + span.start..start + span.end, ..fault }.locate(&self.origin, &self.source)
+    }
+
+    fn deserializer(&self) -> serde_yaml::Deserializer<'_> {
+        serde_yaml::Deserializer::from_str(&self.source)
+    }
+
+    /// The YAML scanner takes time quadratic in the depth of `[` and `{`, so that is checked before it runs.
+    fn check_size(&self) -> Result<(), Fault> {
+        if self.source.len() > SPEC_BYTES {
+            let message = format!("a spec may have at most {} MiB", SPEC_BYTES >> 20);
+            return Err(Fault::new(&(0..1), message).help("is this the data, and not the spec?"));
+        }
+        let mut depth = 0_usize;
+        for (at, bracket) in self.source.match_indices(['[', '{', ']', '}']) {
+            depth = if matches!(bracket, "[" | "{") { depth + 1 } else { depth.saturating_sub(1) };
+            if depth > NESTING {
+                let message = format!("brackets are nested more than {NESTING} levels deep");
+                return Err(Fault::new(&(at..at + 1), message).help("close them"));
+            }
+        }
+        Ok(())
+    }
+
+    fn offset(&self, location: &serde_yaml::Location) -> usize {
+        (0..=location.index().min(self.source.len())).rfind(|&at| self.source.is_char_boundary(at)).unwrap_or(0)
+    }
+
+    /// Rewords an error of `serde_yaml`, which has the form "PATH: MESSAGE at line L column C".
+    fn explain(&self, error: &serde_yaml::Error) -> Error {
+        let start = error.location().map_or(0, |location| self.offset(&location));
+        let rest = &self.source[start..];
+        let span = start..start + rest.find([' ', ':', ',', '\n', '\r']).unwrap_or(rest.len());
+        let full = error.to_string();
+        let said = full.rsplit_once(" at line ").map_or(&*full, |(said, _)| said);
+        let said = said.split_once(" at line ").map_or(said, |(said, _)| said);
+        let starts = [OURS, "unknown field", "unknown variant", "missing field", "duplicate", "invalid "];
+        let said = &said[starts.iter().filter_map(|start| said.find(start)).min().unwrap_or(0)..];
+        let mut quoted = said.split('`').skip(1).step_by(2);
+        let fault = if let Some((message, help)) = said.strip_prefix(OURS).and_then(|ours| ours.split_once(OURS)) {
+            Fault::new(&span, message).help(help)
+        } else if said.starts_with("unknown ") {
+            let (name, known) = (quoted.next().unwrap_or(""), quoted.collect::<Vec<_>>());
+            let what = if said.starts_with("unknown field") { "key" } else { "choice" };
+            let mut advice = format!("use {}", crate::error::one_of(&known));
+            if known.contains(&"rule") {
+                advice += ". Inside `{ }`, YAML cuts at each comma, so put a rule with commas in quotes";
+            }
+            Fault::new(&span, format!("unknown {what} `{name}`")).suggest(name, known, &advice)
+        } else if said.starts_with("missing field") {
+            let key = quoted.next().unwrap_or("");
+            Fault::new(&span, format!("the key `{key}` is missing")).help(match key {
+                "version" => "start the spec with `version: 1`".to_owned(),
+                _ => format!("add `{key}:` here"),
+            })
+        } else if said.starts_with("duplicate") {
+            Fault::new(&span, said.replace("field", "key")).help("keep one of the two, or merge them")
+        } else if said.starts_with("invalid ") {
+            Fault::new(&span, said.replace("unit value", "nothing")).help("`noisyn check --schema` describes each key")
+        } else if rest.trim_start_matches(' ').starts_with('\t') {
+            Fault::new(&span, "YAML does not allow a tab here").help("indent with spaces")
+        } else {
+            Fault::new(&span, format!("this is not valid YAML: {said}"))
+                .help("check the indentation, and put quotes around a value that holds `: ` or starts with a symbol")
+        };
+        fault.locate(&self.origin, &self.source)
+    }
+}
+
+/// Sets our own messages apart in the text of a `serde` error.
+const OURS: &str = "\u{1f}";
+
+/// An error for `serde` to place, with its fix.
+pub(super) fn refuse<E: de::Error>(message: impl fmt::Display, help: &str) -> E {
+    E::custom(format_args!("{OURS}{message}{OURS}{help}"))
+}
+
+/// Maps a span of `text` to the YAML scalar that `written` starts with. Quoting and folding only add characters or
+/// change white space, so each visible character of the text is the next of its kind in the scalar.
+fn align(written: &str, text: &str, span: &Span) -> Span {
+    let block = written.starts_with(['|', '>']);
+    let mut end = if block { written.find('\n').unwrap_or(0) } else { usize::from(written.starts_with(['"', '\''])) };
+    let mut start = None;
+    for (at, c) in text.char_indices().take_while(|&(at, _)| at < span.end).filter(|(_, c)| !c.is_whitespace()) {
+        let ahead = written[end..].char_indices().filter(|(_, c)| !c.is_whitespace()).take(3).find(|&(_, w)| w == c);
+        let Some((skipped, _)) = ahead else { break };
+        if at >= span.start {
+            start.get_or_insert(end + skipped);
+        }
+        end += skipped + c.len_utf8();
+    }
+    start.unwrap_or(end)..end
+}
+
+/// Reads a document up to a path, and fails there. Scalars fail by the default methods of [`Visitor`].
+struct Seek<'a>(&'a [Step]);
+
+impl<'de> DeserializeSeed<'de> for Seek<'_> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Seek<'_> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("the way to a value")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
+        let mut steps = self.0.iter();
+        if let Some(Step::Item(index)) = steps.find(|step| !matches!(step, Step::Value(_))) {
+            (0..*index).try_for_each(|_| items.next_element::<IgnoredAny>().map(drop))?;
+            items.next_element_seed(Seek(steps.as_slice()))?;
+        }
+        Err(de::Error::custom("found"))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<(), A::Error> {
+        if let Some((step, rest)) = self.0.split_first() {
+            while let Some(leads_on) = entries.next_key_seed(SeekKey(step))? {
+                if leads_on {
+                    return entries.next_value_seed(Seek(rest));
+                }
+                entries.next_value::<IgnoredAny>()?;
+            }
+        }
+        Err(de::Error::custom("found"))
+    }
+}
+
+/// Fails at the key that is sought, and tells whether a key leads to the value that is.
+struct SeekKey<'a>(&'a Step);
+
+impl<'de> DeserializeSeed<'de> for SeekKey<'_> {
+    type Value = bool;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<bool, D::Error> {
+        deserializer.deserialize_str(self)
+    }
+}
+
+impl Visitor<'_> for SeekKey<'_> {
+    type Value = bool;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a key")
+    }
+
+    fn visit_str<E: de::Error>(self, key: &str) -> Result<bool, E> {
+        match self.0 {
+            Step::Key(sought) if sought == key => Err(E::custom("found")),
+            step => Ok(matches!(step, Step::Value(sought) if sought == key)),
+        }
+    }
+}
+
+/// What a document may still expand to. Reading with it refuses tags too: YAML would drop the `!` of `! Cond`.
+struct Budget {
+    values: usize,
+    bytes: usize,
+}
+
+impl Budget {
+    fn spend<E: de::Error>(&mut self, bytes: usize) -> Result<(), E> {
+        let message = || format!("with its aliases expanded, a spec may have {SPEC_VALUES} values and {SPEC_BYTES} bytes");
+        let left = self.values.checked_sub(1).zip(self.bytes.checked_sub(bytes));
+        (self.values, self.bytes) = left.ok_or_else(|| refuse(message(), "share rules through a nonterminal"))?;
+        Ok(())
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for &mut Budget {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+macro_rules! spend_on {
+    ($($method:ident($($scalar:ty)?)),*) => {
+        $(fn $method<E: de::Error>(self $(, _: $scalar)?) -> Result<(), E> { self.spend(0) })*
+    };
+}
+
+impl<'de> Visitor<'de> for &mut Budget {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a YAML value")
+    }
+
+    spend_on!(visit_unit(), visit_none(), visit_bool(bool), visit_f64(f64));
+    spend_on!(visit_i64(i64), visit_u64(u64), visit_i128(i128), visit_u128(u128));
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<(), E> {
+        self.spend(text.len())
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
+        while items.next_element_seed(&mut *self)?.is_some() {}
+        self.spend(0)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<(), A::Error> {
+        while entries.next_key_seed(&mut *self)?.is_some() {
+            entries.next_value_seed(&mut *self)?;
+        }
+        self.spend(0)
+    }
+
+    fn visit_enum<A: de::EnumAccess<'de>>(self, _: A) -> Result<(), A::Error> {
+        Err(refuse("YAML reads a leading `!` as a tag", "put the value in quotes"))
+    }
+}
