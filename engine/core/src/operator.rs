@@ -218,6 +218,11 @@ pub trait Library: Send + Sync {
 
     /// Every operator, for listings and suggestions.
     fn catalogue(&self) -> Vec<Entry>;
+
+    /// Source code in a target language, which defines the names that the operators' forms use.
+    fn helpers(&self, _target: &str) -> Result<String> {
+        Ok(String::new())
+    }
 }
 
 /// A fixed list of operators is a library.

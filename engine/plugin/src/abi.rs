@@ -356,6 +356,8 @@ pub struct Component {
     >,
     /// Of a library. Gives a `NoisynEntry` for each operator.
     pub catalogue: Option<unsafe extern "C" fn(payload: *const c_void, reply: *const Reply)>,
+    /// Of a library, and optional. Gives a `const char *`: the source code that its forms for a target language use.
+    pub helpers: Option<unsafe extern "C" fn(payload: *const c_void, target: *const c_char, reply: *const Reply)>,
 }
 
 /// What the entry point gives. `abi_version` stays first, and `NoisynReply` stays as it is, in every version.

@@ -99,4 +99,8 @@ impl Library for Registry {
     fn catalogue(&self) -> Vec<Entry> {
         self.libraries().flat_map(|library| library.catalogue()).collect()
     }
+
+    fn helpers(&self, target: &str) -> Result<String> {
+        self.libraries().rev().map(|library| Ok(library.helpers(target)? + "\n\n")).collect()
+    }
 }

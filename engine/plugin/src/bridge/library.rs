@@ -43,8 +43,23 @@ pub fn lend(library: Arc<dyn Library>, name: *const c_char, summary: *const c_ch
             })
         });
     }
+    unsafe extern "C" fn helpers(payload: *const c_void, target: *const c_char, reply: *const Reply) {
+        answer(reply, || {
+            let source = c_text(&state::<Arc<dyn Library>>(payload).helpers(&read_text(target))?);
+            give(reply, &source.as_ptr())
+        });
+    }
     let (kind, handle) = (abi::NOISYN_LIBRARY, arena.handle(library));
-    abi::Component { kind, name, summary, handle, create: None, resolve: Some(resolve), catalogue: Some(catalogue) }
+    abi::Component {
+        kind,
+        name,
+        summary,
+        handle,
+        create: None,
+        resolve: Some(resolve),
+        catalogue: Some(catalogue),
+        helpers: Some(helpers),
+    }
 }
 
 /// A library's operator that has a body. The body's operators are unknown to the host, so it stays on this side.
@@ -93,6 +108,13 @@ impl Library for ForeignLibrary {
             let _ = ask(|reply| unsafe { catalogue(self.0.payload(), reply) }, add);
         }
         entries
+    }
+
+    fn helpers(&self, target: &str) -> Result<String> {
+        let (Some(helpers), target) = (self.1.0.helpers, c_text(target)) else { return Ok(String::new()) };
+        // SAFETY: see the parent module.
+        let call = |reply| unsafe { helpers(self.0.payload(), target.as_ptr(), reply) };
+        Ok(ask(call, |source: &*const c_char| Ok(read_text(*source)))?.unwrap_or_default())
     }
 }
 

@@ -66,6 +66,7 @@ fn lend_component(Component { name, summary, role }: Component, arena: &Arena) -
         create: Some(create),
         resolve: None,
         catalogue: None,
+        helpers: None,
     }
 }
 
