@@ -1,3 +1,5 @@
+use std::fmt::{Display, Write};
+
 /// A run of text cells in one buffer: a column, or a row.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Cells {
@@ -6,6 +8,15 @@ pub struct Cells {
 }
 
 impl Cells {
+    /// Cells that show these values, such as numbers.
+    pub fn display(values: impl IntoIterator<Item = impl Display>) -> Self {
+        let mut cells = Self::default();
+        for value in values {
+            cells.push_with(|text| write!(text, "{value}").unwrap_or_default());
+        }
+        cells
+    }
+
     /// The number of cells.
     #[inline]
     pub fn len(&self) -> usize {

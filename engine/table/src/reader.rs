@@ -36,8 +36,7 @@ pub struct Reader {
     ahead: VecDeque<Record>,
     names: Vec<String>,
     notes: Vec<String>,
-    /// The header's cells as they were written.
-    pub(crate) headings: Cells,
+    headings: Cells,
     pub(crate) separator: Option<u8>,
     pub(crate) byte_order_mark: bool,
 }
@@ -184,7 +183,7 @@ impl Reader {
             }
             table.push(&record);
         }
-        table.names = self.names.clone();
+        (table.names, table.headings) = (self.names.clone(), self.headings.clone());
         Ok(table)
     }
 

@@ -44,6 +44,8 @@ impl fmt::Display for Place {
 #[derive(Clone, Debug, Default)]
 pub struct Table {
     pub(crate) names: Vec<String>,
+    /// The header's cells as they were written.
+    pub(crate) headings: Cells,
     pub(crate) columns: Vec<Cells>,
     /// By column and row; empty unless the format stores types.
     pub(crate) stored: Vec<Vec<Stored>>,
@@ -62,13 +64,19 @@ impl Table {
             let (first, name, len) = (&names[0], &names[odd], columns[odd].len());
             return Err(Error::new(format!("column `{name}` has {len} rows, but column `{first}` has {rows}")));
         }
-        let names = crate::header::names(names.iter().map(String::as_str));
-        Ok(Self { names, columns, numbers: (1..=rows as u64).collect(), ..Self::default() })
+        let headings: Cells = names.iter().collect();
+        let names = crate::header::names(headings.iter());
+        Ok(Self { names, headings, columns, numbers: (1..=rows as u64).collect(), ..Self::default() })
     }
 
     /// The column names: trimmed, distinct and never empty.
     pub fn names(&self) -> &[String] {
         &self.names
+    }
+
+    /// Whether the column at `index` has a name of the user's, and not just its letter.
+    pub fn has_heading(&self, index: usize) -> bool {
+        !self.headings.is_blank(index)
     }
 
     /// The cells of the column at `index`.

@@ -72,13 +72,13 @@ impl<'a> Writer<'a> {
         Ok(Sink::File(csv_writer(file, if has_extension(path, "tsv") { b'\t' } else { usual })))
     }
 
-    /// Writes a batch of rows that `reader` gave. The first call writes the header too.
-    pub fn write(&mut self, reader: &Reader, table: &Table, added: &Addition) -> Result<(), Error> {
-        self.write_batch(reader, table, added).map_err(|error| error.in_file(&self.name))
+    /// Writes a batch of rows. The first call writes the header too.
+    pub fn write(&mut self, table: &Table, added: &Addition) -> Result<(), Error> {
+        self.write_batch(table, added).map_err(|error| error.in_file(&self.name))
     }
 
-    fn write_batch(&mut self, reader: &Reader, table: &Table, added: &Addition) -> Result<(), Error> {
-        let header = self.width.is_none().then(|| self.header(reader));
+    fn write_batch(&mut self, table: &Table, added: &Addition) -> Result<(), Error> {
+        let header = self.width.is_none().then(|| self.header(table));
         let width = *self.width.get_or_insert(table.names.len());
         if let Some(name) = table.names.get(width) {
             let message =
@@ -93,9 +93,9 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn header(&self, reader: &Reader) -> Cells {
-        let headless = (0..reader.headings.len()).all(|index| reader.headings.is_blank(index));
-        let mut header = if headless { reader.names().iter().collect() } else { reader.headings.clone() };
+    fn header(&self, table: &Table) -> Cells {
+        let headless = (0..table.headings.len()).all(|index| table.headings.is_blank(index));
+        let mut header = if headless { table.names.iter().collect() } else { table.headings.clone() };
         let names = crate::header::names(header.iter().chain([self.heading.as_str()]));
         header.push(&names[header.len()]);
         header

@@ -93,7 +93,7 @@ fn rows_survive_every_buffer_boundary() {
 
 fn write(mut reader: Reader, mut writer: Writer, cells: &[&str], replaces: Option<(usize, &[bool])>) {
     let (table, cells) = (reader.read(100).unwrap(), cells.iter().collect::<Cells>());
-    writer.write(&reader, &table, &Addition { cells: &cells, is_text: false, replaces }).unwrap();
+    writer.write(&table, &Addition { cells: &cells, is_text: false, replaces }).unwrap();
     writer.finish().unwrap();
 }
 
