@@ -1,0 +1,35 @@
+//! Learns programs from examples of which some are wrong, and says which ones.
+//!
+//! An [`Engine`] holds plugins. It [learns](Engine::learn) from a [`Table`] and gives a [`Report`], whose [`Program`]
+//! can be called, applied to other tables and saved.
+//!
+//! Nothing here prints or keeps global state. Engines are independent, and one may serve several threads at once.
+
+mod engine;
+mod error;
+mod files;
+mod learn;
+mod listing;
+mod notation;
+mod program;
+mod report;
+mod search;
+
+#[cfg(feature = "cli")]
+pub mod cli;
+
+pub use engine::{Engine, Method};
+pub use error::{Error, ErrorKind, Result};
+pub use files::{check_outputs, read_text, write_file};
+pub use learn::{Learn, Loss};
+pub use listing::{Item, Section};
+pub use noisyn_core::{Decimal, Interrupt, Lambda, Status, Stop, Term, Type, Value};
+/// What a host needs to supply its own operators, generators, samplers and domains.
+pub use noisyn_plugin as plugin;
+pub use noisyn_plugin::Plugin;
+pub use noisyn_spec::{Choice, Spec};
+pub use noisyn_table::{Cells, Place, ReadOptions, Reader, Table, Unit};
+pub use notation::{Conventions, DateOrder, Field};
+pub use program::{Applied, Apply, Finding, Output, Predictions, Program, Verdict};
+pub use report::{Disagreement, Filled, Outlier, Report, Row, TradeOff, Unhandled};
+pub use search::{Cancel, Listener, Progress, Search};

@@ -1,0 +1,244 @@
+//! What a table's columns hold, judged by their cells.
+
+use std::cell::OnceCell;
+
+use noisyn_core::{Type, suggestion};
+use noisyn_table::Table;
+
+use super::{DateOrder, Field, Notation, Number, Radix, TRUTHS, commonest, date, is_missing, truth};
+use crate::{Error, Result};
+
+/// The cells of a column that decide its notation.
+const SAMPLE: usize = 512;
+
+/// Settles what a table's own cells leave open.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Conventions {
+    /// Whether `1,234` is a little more than one.
+    pub decimal_comma: Option<bool>,
+    /// How to read `01/02/2024`.
+    pub dates: Option<DateOrder>,
+}
+
+/// What most of a column's cells look like.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Empty,
+    Truth,
+    /// Hex or binary numbers of this width.
+    Word(u8),
+    /// Whole numbers, with no unit and no leading zeros.
+    Integer,
+    Number,
+    Text,
+}
+
+pub(crate) struct Typing<'a> {
+    pub table: &'a Table,
+    conventions: Conventions,
+    /// For each column, cells from all over it that are not missing, trimmed.
+    samples: Vec<Vec<&'a str>>,
+    kinds: Vec<OnceCell<Kind>>,
+    has_bare_hex: OnceCell<bool>,
+    decimal_comma: OnceCell<Option<bool>>,
+}
+
+impl<'a> Typing<'a> {
+    pub fn new(table: &'a Table, conventions: Conventions) -> Self {
+        let sample = |column: usize| {
+            let cells = table.column(column);
+            let present =
+                |step| (0..cells.len()).step_by(step).map(|row| cells.get(row).trim()).filter(|c| !is_missing(c));
+            let spread: Vec<_> = present((cells.len() / SAMPLE) | 1).collect();
+            if spread.len() < SAMPLE / 4 { present(1).take(SAMPLE).collect() } else { spread }
+        };
+        let samples: Vec<_> = (0..table.names().len()).map(sample).collect();
+        let (kinds, (has_bare_hex, decimal_comma)) = (vec![OnceCell::new(); samples.len()], Default::default());
+        Self { table, conventions, samples, kinds, has_bare_hex, decimal_comma }
+    }
+
+    /// The column of this name, give or take case, spaces and underscores.
+    pub fn find(&self, name: &str) -> Option<usize> {
+        let names = self.table.names();
+        let loose = |name: &str| super::composed(name).to_lowercase().replace([' ', '_'], "");
+        names.iter().position(|found| found == name).or_else(|| {
+            let mut similar = (0..names.len()).filter(|&column| loose(&names[column]) == loose(name));
+            similar.next().filter(|_| similar.next().is_none())
+        })
+    }
+
+    pub fn require(&self, name: &str) -> Result<usize> {
+        let advice = || suggestion(name, self.table.names().iter().map(String::as_str));
+        self.find(name).ok_or_else(|| Error::data(format!("the table has no column `{name}`; {}", advice())))
+    }
+
+    pub fn kind(&self, column: usize) -> Kind {
+        *self.kinds[column].get_or_init(|| {
+            let cells = &self.samples[column];
+            let mostly = |test: &dyn Fn(&str) -> bool| 3 * cells.iter().filter(|c| test(c)).count() >= 2 * cells.len();
+            if cells.is_empty() {
+                let cells = self.table.column(column);
+                return if (0..cells.len()).all(|row| cells.is_blank(row)) { Kind::Empty } else { Kind::Text };
+            } else if let Some((_, width)) = self.radix(column) {
+                return Kind::Word(width);
+            } else if mostly(&|cell| truth(cell).is_some() && !matches!(cell, "0" | "1")) {
+                return Kind::Truth;
+            }
+            let number = self.number(column);
+            let numbers = cells.iter().filter(|cell| number.float(cell).is_some()).count();
+            let integers = cells.iter().filter(|cell| number.integer(cell).is_some()).count();
+            match 3 * numbers >= 2 * cells.len() {
+                true if 10 * integers >= 9 * numbers && !number.is_adorned() && !self.has_cents(column) => {
+                    Kind::Integer
+                }
+                true => Kind::Number,
+                false => Kind::Text,
+            }
+        })
+    }
+
+    fn has_cents(&self, column: usize) -> bool {
+        self.number(column).most_decimals.is_some_and(|decimals| decimals > 1)
+    }
+
+    fn radix(&self, column: usize) -> Option<(Radix, u8)> {
+        let is_bare = |cells: &Vec<&str>| Radix::infer(cells, false).is_some_and(|(radix, _)| radix.prefix.is_empty());
+        let cells = &self.samples[column];
+        // Beside a column of bare hex, one that happens to have no letters is hex too, if it is padded.
+        let is_padded = cells.iter().any(|cell| cell.len() > 1 && cell.starts_with('0'));
+        Radix::infer(cells, is_padded && *self.has_bare_hex.get_or_init(|| self.samples.iter().any(is_bare)))
+    }
+
+    /// The decimal mark that reads more of a column's cells, if one does.
+    fn evidence(&self, column: usize) -> Option<bool> {
+        let cells = &self.samples[column];
+        if !cells.iter().any(|cell| cell.contains([',', '.'])) {
+            return None;
+        }
+        let read = |comma| {
+            let number = Number::infer(cells, comma);
+            cells.iter().filter(|cell| number.standard(cell).is_some()).count()
+        };
+        let (point, comma) = (read(false), read(true));
+        (point != comma && 2 * point.max(comma) > cells.len()).then_some(comma > point)
+    }
+
+    /// Whether a column has a decimal comma: by its own cells, by the user's word, or by the rest of the table.
+    fn has_decimal_comma(&self, column: usize) -> Option<bool> {
+        let by_table =
+            || commonest((0..self.samples.len()).filter_map(|other| self.evidence(other))).map(|most| most.0);
+        self.evidence(column).or(self.conventions.decimal_comma).or_else(|| *self.decimal_comma.get_or_init(by_table))
+    }
+
+    fn number(&self, column: usize) -> Number {
+        Number::infer(&self.samples[column], self.has_decimal_comma(column).unwrap_or(false))
+    }
+
+    /// Says so if nothing settled whether the commas of a column of numbers are decimal.
+    pub fn doubt(&self, column: usize, field: &Field) -> Option<String> {
+        let is_open = field.number().group == Some(',') && self.has_decimal_comma(column).is_none();
+        let cell = self.samples[column].iter().find(|cell| is_open && cell.contains(','))?;
+        let name = &field.name;
+        Some(format!("In column `{name}`, {cell} is read as thousands; `--decimal-comma` reads it as a fraction."))
+    }
+
+    /// The bit-vector type for columns that work together. Digits set it; decimals get 64 bits unless they fill 32.
+    pub fn word_type(&self, columns: &[usize]) -> Type {
+        let width = |&column: &usize| if let Kind::Word(width) = self.kind(column) { Some(width) } else { None };
+        if let Some(width) = columns.iter().filter_map(width).max() {
+            return Type::bits(width);
+        }
+        let integers = |&column: &usize| {
+            let number = self.number(column);
+            self.samples[column].iter().filter_map(move |cell| number.integer(cell))
+        };
+        let (least, most) = columns.iter().flat_map(integers).fold((0, 0), |(a, b), n| (n.min(a), n.max(b)));
+        let fills = most.max(-least) >= 1 << 30;
+        match (least, most) {
+            (-0x8000_0000..0, ..=0x7fff_ffff) if fills => Type::Bits { width: 32, signed: true },
+            (0, 0x8000_0000..=0xffff_ffff) => Type::bits(32),
+            _ => Type::Bits { width: 64, signed: least < 0 || most <= i64::MAX.into() },
+        }
+    }
+
+    /// Whether a column of text holds dates.
+    pub fn is_date(&self, column: usize) -> bool {
+        self.date_format(column) != Ok(None)
+    }
+
+    fn date_format(&self, column: usize) -> Result<Option<String>, &str> {
+        date::infer(&self.samples[column], self.table.column(column).iter(), self.conventions.dates)
+    }
+
+    /// A column as values of this type, in the notation that its cells have.
+    pub fn field(&self, column: usize, ty: Type) -> Result<Field> {
+        let name = self.table.names()[column].clone();
+        let notation = match ty {
+            Type::Text | Type::List | Type::Opaque => Notation::Plain,
+            Type::Date => match self.date_format(column) {
+                Ok(format) => format.map_or(Notation::Plain, Notation::Date),
+                Err(cell) => {
+                    let advice = "say which with `--dates dmy` or `--dates mdy`";
+                    return Err(Error::data(format!(
+                        "in column `{name}`, {cell} may have the day or the month first; {advice}"
+                    )));
+                }
+            },
+            Type::Bool => self.truth(column),
+            Type::Bits { .. } if self.kind(column) == Kind::Truth => self.truth(column),
+            Type::Bits { .. } | Type::Int => match self.radix(column) {
+                Some((radix, _)) => Notation::Radix(radix),
+                None => Notation::Number(self.number(column)),
+            },
+            _ => Notation::Number(self.number(column)),
+        };
+        Ok(Field { name, ty, notation })
+    }
+
+    fn truth(&self, column: usize) -> Notation {
+        let cells = || self.samples[column].iter().copied();
+        let spelling = |wanted: bool| commonest(cells().filter(|cell| truth(cell) == Some(wanted))).map(|most| most.0);
+        let Some(seen) = spelling(true).or(spelling(false)) else { return Notation::Plain };
+        let pair = TRUTHS.iter().find(|(yes, no)| yes.eq_ignore_ascii_case(seen) || no.eq_ignore_ascii_case(seen));
+        let cased = |word: &str| match seen.bytes().filter(u8::is_ascii_uppercase).count() {
+            0 => word.to_owned(),
+            1 => word[..1].to_uppercase() + &word[1..],
+            _ => word.to_uppercase(),
+        };
+        let (yes, no) = pair.unwrap_or(&TRUTHS[0]);
+        let written = |wanted, usual| spelling(wanted).map_or_else(|| cased(usual), str::to_owned);
+        Notation::Truth(written(true, yes), written(false, no))
+    }
+
+    /// How many of a column's sampled cells a field can read, and how many there are.
+    pub fn readable(&self, column: usize, field: &Field) -> (usize, usize) {
+        let cells = &self.samples[column];
+        (cells.iter().filter(|cell| field.parse(cell).is_some()).count(), cells.len())
+    }
+
+    /// Whether a field writes nearly all of a column's values just as the column does.
+    pub fn is_faithful(&self, column: usize, field: &Field) -> bool {
+        let cells = &self.samples[column];
+        let differs = |cell: &str| field.parse(cell).is_some_and(|value| field.format(&value).as_deref() != Some(cell));
+        8 * cells.iter().filter(|cell| differs(cell)).count() <= cells.len()
+    }
+
+    /// A saved field for this table's column: with the column's own notation, if that reads more of it.
+    pub fn adapt(&self, column: usize, saved: &Field) -> Field {
+        let (read, all) = self.readable(column, saved);
+        let is_overruled = matches!(saved.notation, Notation::Number(_))
+            && self.has_decimal_comma(column).is_some_and(|comma| comma != saved.number().decimal_comma);
+        let own = (read < all || is_overruled).then(|| self.field(column, saved.ty).ok()).flatten();
+        let is_better = |own: &Field| self.readable(column, own).0 + usize::from(is_overruled) > read;
+        own.filter(is_better).map_or_else(|| saved.clone(), |own| Field { name: saved.name.clone(), ..own })
+    }
+}
+
+/// The column that calls a table's last row its totals, if one does and the row has numbers.
+pub(crate) fn totals_label(table: &Table) -> Option<usize> {
+    const LABELS: [&str; 9] = ["total", "totals", "grand total", "sum", "summe", "gesamt", "totale", "totaal", "итого"];
+    let last = table.len().checked_sub(1)?;
+    let mut cells = (0..table.names().len()).map(|column| table.column(column).get(last).trim());
+    let has_numbers = cells.clone().any(|cell| cell.contains(|c: char| c.is_ascii_digit()));
+    cells.position(|cell| has_numbers && LABELS.contains(&&*cell.trim_end_matches(':').to_lowercase()))
+}
