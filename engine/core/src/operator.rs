@@ -29,6 +29,21 @@ bitflags::bitflags! {
         const CONCATENATES = 1 << 5;
         /// The result is a contiguous part of the first operand.
         const SUBSTRING = 1 << 6;
+        /// Of a text, a start counted from 0 and a length, the result is that part, as far as the text goes.
+        const SLICES = 1 << 16;
+        /// Of a text, another and a start, the result is where the other first stands from there on, or -1.
+        const FINDS = 1 << 17;
+        /// The result is the length of the operand.
+        const MEASURES = 1 << 18;
+        /// The result is the sum of two numbers.
+        const ADDS = 1 << 19;
+        /// The result is the first number less the second.
+        const SUBTRACTS = 1 << 20;
+        /// The result may be defined where an operand is not.
+        const RECOVERS = 1 << 21;
+        /// The second operand is a list of entries, and the lists that its inverse gives for several rows can be
+        /// joined into one that serves them all.
+        const TABULATES = 1 << 22;
     }
 }
 

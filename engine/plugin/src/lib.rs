@@ -20,11 +20,13 @@
 
 pub mod abi;
 mod bridge;
+mod definition;
 mod plugin;
 mod registry;
 
 #[doc(hidden)]
 pub use bridge::export;
+pub use definition::{Definition, Definitions};
 pub use noisyn_core::*;
 pub use plugin::{Component, Maker, Plugin, Role};
 pub use registry::Registry;
