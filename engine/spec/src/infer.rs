@@ -6,7 +6,7 @@
 use noisyn_core::{Decimal, Library, Node, NodeId, Op, Operator, Semantics, Term, TermBuilder, Type, Value};
 
 use crate::error::{Error, Fault, Span, too_deep};
-use crate::limits::NESTING;
+use crate::limits::{NESTING, descend};
 use crate::operators::Operators;
 use crate::syntax::{self, Definition, Expr, Kind, Name};
 
@@ -165,8 +165,10 @@ impl<'a> Checker<'a> {
                 _ => Fault::new(&expr.span, format!("this has type {}, but {wanted} is wanted here", readings[0].ty))
                     .help(match scope.nonterminals {
                         [] => "change the expression, or the type that is declared for it",
-                        _ => "the rules of a nonterminal have one type, which for the first is the output's; \
-                              move this rule to a nonterminal of its own",
+                        _ => {
+                            "the rules of a nonterminal have one type, which for the first is the output's; \
+                              move this rule to a nonterminal of its own"
+                        }
                     }),
             });
         };
@@ -218,12 +220,12 @@ impl<'a> Checker<'a> {
             return Err(too_deep(&expr.span));
         }
         self.level += 1;
-        let readings = match &expr.kind {
+        let readings = descend(|| match &expr.kind {
             Kind::Text(text) => Ok(frame.readings([Node::Literal(Value::Text(text.clone()), Type::Text)])),
             Kind::Name(name) | Kind::Number(name) => self.name(name, &expr.span, frame),
             Kind::Call { name, indices, operands } => self.call(name, indices, operands, frame),
             Kind::Let { bindings, body } => self.bind(bindings, body, frame),
-        };
+        });
         self.level -= 1;
         readings
     }
@@ -244,8 +246,10 @@ impl<'a> Checker<'a> {
         let width = |expr: &Expr| {
             let scope = frame.scope;
             let inputs = if scope.inputs_are_columns { &[] } else { scope.inputs };
-            let mut names = scope.holes.iter().chain(inputs).map(|(name, _)| name).chain(frame.bound.iter().map(|b| &b.0));
-            let is_width = matches!(&expr.kind, Kind::Name(name) if name == "width") && names.all(|name| name != "width");
+            let mut names =
+                scope.holes.iter().chain(inputs).map(|(name, _)| name).chain(frame.bound.iter().map(|b| &b.0));
+            let is_width =
+                matches!(&expr.kind, Kind::Name(name) if name == "width") && names.all(|name| name != "width");
             self.output.filter(|ty| is_width && matches!(ty, Type::Bits { .. }))?.width().map(i64::from)
         };
         let number = match &expr.kind {
@@ -302,7 +306,13 @@ impl<'a> Checker<'a> {
         Err(Fault::new(at, format!("unknown name `{name}`")).suggest(name, known, &advice))
     }
 
-    fn call(&mut self, name: &Name, indices: &[Expr], exprs: &[Expr], frame: &mut Frame) -> Result<Vec<Reading>, Fault> {
+    fn call(
+        &mut self,
+        name: &Name,
+        indices: &[Expr],
+        exprs: &[Expr],
+        frame: &mut Frame,
+    ) -> Result<Vec<Reading>, Fault> {
         if let (Some(gap), [Expr { kind: Kind::Name(ty), span }]) = (open_gap(&name.text, frame.scope), exprs) {
             return Ok(frame.gap(gap, &[self.named_type(ty, span)?]));
         }
@@ -376,8 +386,10 @@ impl<'a> Checker<'a> {
     fn resolve(&mut self, name: &str, indices: &[u32], types: &[Type], at: &Span) -> Result<Option<Op>, Fault> {
         let Some(index) = self.definition(name) else { return self.operators.resolve(name, indices, types, at) };
         let declared = self.parameter_types(self.definitions[index].0)?;
-        let fits = declared.len() == types.len() && declared.iter().zip(types).all(|(d, ty)| d.is_none_or(|d| d == *ty));
-        let at_call = |fault: Fault| Fault { span: at.clone(), message: format!("in `{name}`: {}", fault.message), ..fault };
+        let fits =
+            declared.len() == types.len() && declared.iter().zip(types).all(|(d, ty)| d.is_none_or(|d| d == *ty));
+        let at_call =
+            |fault: Fault| Fault { span: at.clone(), message: format!("in `{name}`: {}", fault.message), ..fault };
         (fits && indices.is_empty()).then(|| self.instantiate(index, types).map_err(at_call)).transpose()
     }
 
@@ -388,7 +400,8 @@ impl<'a> Checker<'a> {
         }
         let result = result.as_ref().map(|ty| self.named_type(&ty.text, &ty.span)).transpose()?;
         let op = if let Some(body) = body {
-            let holes: Vec<_> = parameters.iter().map(|(name, _)| name.text.clone()).zip(types.iter().copied()).collect();
+            let holes: Vec<_> =
+                parameters.iter().map(|(name, _)| name.text.clone()).zip(types.iter().copied()).collect();
             let visible = std::mem::replace(&mut self.visible, index);
             let checked = self.check(body, &Scope { holes: &holes, ..Scope::default() }, result);
             self.visible = visible;
@@ -419,7 +432,8 @@ fn combinations(operands: &[Vec<Reading>]) -> Vec<Vec<Reading>> {
 
 pub(crate) fn parse_type(name: &str, at: &Span) -> Result<Type, Fault> {
     name.parse().map_err(|_| {
-        let usual = ["u8", "u16", "u32", "u64", "i32", "i64", "bool", "int", "decimal", "float", "date", "text", "list"];
+        let usual =
+            ["u8", "u16", "u32", "u64", "i32", "i64", "bool", "int", "decimal", "float", "date", "text", "list"];
         let advice = "the types are u1 to u64, i1 to i64, bool, int, decimal, float, date, text and list";
         let fault = Fault::new(at, format!("unknown type `{name}`"));
         if name.ends_with(char::is_numeric) { fault.help(advice) } else { fault.suggest(name, usual, advice) }

@@ -17,3 +17,8 @@ pub const EXPANSION: usize = 100_000;
 
 /// Defined operators that call one another in a chain.
 pub const CALL_DEPTH: usize = 100;
+
+/// Takes a recursive step, on a new stack if this one runs low. A host's threads may have too little for [`NESTING`].
+pub(crate) fn descend<T>(step: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(128 << 10, 2 << 20, step)
+}

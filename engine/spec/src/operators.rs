@@ -67,7 +67,8 @@ impl<'a> Operators<'a> {
         if !signatures.is_empty() {
             misapplied.help(format!("it takes {}", signatures.join(" or ")))
         } else if is_symbol || [Type::bits(8), Type::Bool, Type::Int, Type::Text].into_iter().any(takes) {
-            misapplied.help("check the number of operands and their types; `noisyn list` shows what each operator takes")
+            misapplied
+                .help("check the number of operands and their types; `noisyn list` shows what each operator takes")
         } else {
             let known = others.iter().copied().chain(catalogue.iter().map(|entry| &*entry.name));
             let advice = "define it before its first use, or pick one from `noisyn list`";

@@ -7,7 +7,7 @@ use pest::error::{ErrorVariant, InputLocation};
 use pest::iterators::{Pair, Pairs};
 
 use crate::error::{Fault, Span, too_deep};
-use crate::limits::NESTING;
+use crate::limits::{NESTING, descend};
 
 #[derive(pest_derive::Parser)]
 #[grammar = "grammars/expression.pest"]
@@ -45,9 +45,16 @@ pub(crate) enum Kind {
     Text(String),
     Name(String),
     /// A call, or an operator under its symbol. `if` is a call of `ite`.
-    Call { name: Name, indices: Vec<Expr>, operands: Vec<Expr> },
+    Call {
+        name: Name,
+        indices: Vec<Expr>,
+        operands: Vec<Expr>,
+    },
     /// Each binding sees those before it.
-    Let { bindings: Vec<(Name, Expr)>, body: Box<Expr> },
+    Let {
+        bindings: Vec<(Name, Expr)>,
+        body: Box<Expr>,
+    },
 }
 
 impl Expr {
@@ -138,7 +145,9 @@ fn unexpected(whole: Rule, wanted: &[Rule], text: &str, at: usize) -> Fault {
         _ if whole == Rule::whole_definition && !text[..at].contains('=') => {
             "define an operator like this: \"lowest(a: u32) = a & -a\""
         }
-        _ if at == 0 => "YAML removes the outer quotes, so write a piece of text with two pairs: '\"-\"'",
+        _ if at == 0 || !text.contains(char::is_alphanumeric) => {
+            "YAML removes the outer quotes, so write a piece of text with two pairs: '\"-\"'"
+        }
         _ => "write expressions like `f(a, b) + 1`, with backticks around a name that has spaces",
     };
     Fault::new(&(at..at + found.map_or(0, char::len_utf8)), message).help(help)
@@ -146,8 +155,11 @@ fn unexpected(whole: Rule, wanted: &[Rule], text: &str, at: usize) -> Fault {
 
 /// The children of a pair, without the punctuation.
 fn parts(pair: Pair<'_, Rule>) -> impl Iterator<Item = Pair<'_, Rule>> {
-    use Rule::{close, close_indices, comma, else_word, equals, if_word, in_word, let_word, open, semicolon, then_word};
-    let marks = [open, close, close_indices, comma, semicolon, equals, let_word, in_word, if_word, then_word, else_word];
+    use Rule::{
+        close, close_indices, comma, else_word, equals, if_word, in_word, let_word, open, semicolon, then_word,
+    };
+    let marks =
+        [open, close, close_indices, comma, semicolon, equals, let_word, in_word, if_word, then_word, else_word];
     pair.into_inner().filter(move |part| !marks.contains(&part.as_rule()))
 }
 
@@ -174,7 +186,7 @@ fn build(pair: Pair<'_, Rule>, level: usize) -> Result<(Expr, usize), Fault> {
     }
     let mut height = 0;
     let mut child = |pair| {
-        let (expr, own) = build(pair, level + 1)?;
+        let (expr, own) = descend(|| build(pair, level + 1))?;
         height = height.max(own + 1);
         Ok::<_, Fault>(expr)
     };
@@ -215,7 +227,7 @@ fn build(pair: Pair<'_, Rule>, level: usize) -> Result<(Expr, usize), Fault> {
 /// Precedence climbing over operands and the operators between them, for those that bind at least as `tight`.
 fn chain(rest: &mut Peekable<Pairs<'_, Rule>>, tight: usize, level: usize) -> Result<(Expr, usize), Fault> {
     let rank = |infix: &Pair<'_, Rule>| PRECEDENCE.iter().position(|row| row.contains(&infix.as_str())).unwrap_or(0);
-    let (mut left, mut height) = build(next(rest), level)?;
+    let (mut left, mut height) = descend(|| build(next(rest), level))?;
     while let Some(infix) = rest.next_if(|infix| rank(infix) >= tight) {
         let (right, own) = chain(rest, rank(&infix) + 1, level)?;
         let span = left.span.start..right.span.end;

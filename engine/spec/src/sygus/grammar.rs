@@ -12,7 +12,7 @@ use crate::patterns::{is_linear, without_barren};
 /// integer, `s` a string, and `a` any one sort.
 const USUAL: [(&str, &[&str]); 14] = [
     ("v", &["bvnot", "bvneg"]),
-    ("vv", &["bvand", "bvor", "bvxor", "bvadd", "bvsub", "bvmul", "bvshl", "bvlshr", "bvashr", "bvudiv", "bvurem"]),
+    ("vv", &["bvadd", "bvand", "bvor", "bvxor", "bvsub", "bvmul", "bvshl", "bvlshr", "bvashr", "bvudiv", "bvurem"]),
     ("vv", &["bvult", "bvule", "bvslt", "bvsle"]),
     ("b", &["not"]),
     ("bb", &["and", "or"]),
@@ -41,11 +41,15 @@ pub(super) fn read<'a>(
     list: &Sexp<'a>,
 ) -> Result<Grammar, Fault> {
     const SHAPE: &str = "(Start Int (x 1 (+ Start Start)))";
-    let groups = list.list().filter(|groups| !groups.is_empty()).ok_or_else(|| list.malformed("nonterminals", SHAPE))?;
+    let groups =
+        list.list().filter(|groups| !groups.is_empty()).ok_or_else(|| list.malformed("nonterminals", SHAPE))?;
     let mut written = Vec::new();
     for group in groups {
-        let parts = group.form().and_then(|(name, parts)| Some((name, parts.first()?, parts.get(1)?.list()?, parts.len())));
-        let Some((name, sort, rules, 2)) = parts else { return Err(group.malformed("a nonterminal with its rules", SHAPE)) };
+        let parts =
+            group.form().and_then(|(name, parts)| Some((name, parts.first()?, parts.get(1)?.list()?, parts.len())));
+        let Some((name, sort, rules, 2)) = parts else {
+            return Err(group.malformed("a nonterminal with its rules", SHAPE));
+        };
         if inputs.iter().map(|input| input.0).chain(written.iter().map(|&(own, _, _, _)| own)).any(|own| own == name) {
             return Err(twice(name, &group.span));
         }
@@ -80,7 +84,9 @@ pub(super) fn read<'a>(
             }
             let pattern = symbols.typed(rule, &mut frame, ty)?;
             if rule.form().is_some_and(|(head, _)| head == "let") || !is_linear(&pattern) {
-                return Err(Fault::new(&rule.span, "a rule cannot hold `let`").help("use a `define-fun` to share a term"));
+                return Err(
+                    Fault::new(&rule.span, "a rule cannot hold `let`").help("use a `define-fun` to share a term")
+                );
             }
             nonterminal.rules.push(Rule::new(pattern, frame.rule.map(|rule| rule.holes).unwrap_or_default()));
         }
@@ -130,7 +136,9 @@ pub(super) fn usual(
         let operands: Vec<_> = holes.iter().map(|&hole| types[hole]).collect();
         let gaps: Vec<_> = operands.iter().enumerate().map(|(number, &ty)| Term::hole(number, ty)).collect();
         for name in *names {
-            if let Some((id, op)) = symbols.operator(name, &[], &operands, at)?.and_then(|op| Some((id(op.result)?, op))) {
+            if let Some((id, op)) =
+                symbols.operator(name, &[], &operands, at)?.and_then(|op| Some((id(op.result)?, op)))
+            {
                 spelling.operator(&op, name);
                 nonterminals[id].rules.push(Rule::new(Term::apply(&op, &gaps), &*holes));
             }

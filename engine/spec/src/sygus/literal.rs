@@ -32,13 +32,15 @@ pub(super) fn literal(sexp: &Sexp) -> Result<Option<(Value, Type)>, Fault> {
             Some(text) => Ok((Value::Text(text), Type::Text)),
             None => Err(fault("this string holds a surrogate", "write the character's own code point")),
         },
-        Kind::List(items) => match &items.iter().take(4).map(Sexp::word).collect::<Option<Vec<_>>>().unwrap_or_default()[..] {
-            ["-", digits] if is_numeral(digits) => integer(digits, -1),
-            ["_", value, width] if value.strip_prefix("bv").is_some_and(is_numeral) => {
-                bits(&value[2..], 10, width.parse().unwrap_or(0))
+        Kind::List(items) => {
+            match &items.iter().take(4).map(Sexp::word).collect::<Option<Vec<_>>>().unwrap_or_default()[..] {
+                ["-", digits] if is_numeral(digits) => integer(digits, -1),
+                ["_", value, width] if value.strip_prefix("bv").is_some_and(is_numeral) => {
+                    bits(&value[2..], 10, width.parse().unwrap_or(0))
+                }
+                _ => return Ok(None),
             }
-            _ => return Ok(None),
-        },
+        }
         Kind::Quoted(_) => return Ok(None),
     };
     found.map(Some)

@@ -115,7 +115,13 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn synth_fun(&mut self, name: &Sexp<'a>, parameters: &Sexp<'a>, sort: &Sexp<'a>, rules: &[Sexp<'a>]) -> Result<(), Fault> {
+    fn synth_fun(
+        &mut self,
+        name: &Sexp<'a>,
+        parameters: &Sexp<'a>,
+        sort: &Sexp<'a>,
+        rules: &[Sexp<'a>],
+    ) -> Result<(), Fault> {
         let (inputs, output) = (self.symbols.parameters(parameters)?, self.symbols.sort(sort)?);
         let mut spelling = Spelling::new(self.source, name, parameters, sort, rules.len() == 1);
         let grammar = match rules.last() {
@@ -136,7 +142,8 @@ impl<'a> Reader<'a> {
             return false;
         };
         let Some((_, arguments)) = call.form().filter(|(name, _)| *name == function.name) else { return false };
-        let typed = |(sexp, ty): (&Sexp, &Type)| literal(sexp).ok()?.filter(|(_, own)| own == ty).map(|(value, _)| value);
+        let typed =
+            |(sexp, ty): (&Sexp, &Type)| literal(sexp).ok()?.filter(|(_, own)| own == ty).map(|(value, _)| value);
         let inputs: Option<Vec<_>> = arguments.iter().zip(&function.operands).map(typed).collect();
         let is_plain = arguments.len() == function.operands.len() && self.assumptions.is_empty();
         let example = inputs.zip(typed((result, &function.result))).filter(|_| is_plain);

@@ -5,7 +5,7 @@ use pest::error::{ErrorVariant, InputLocation};
 use pest::iterators::Pair;
 
 use crate::error::{Fault, Span, too_deep};
-use crate::limits::NESTING;
+use crate::limits::{NESTING, descend};
 
 #[derive(pest_derive::Parser)]
 #[grammar = "grammars/sygus.pest"]
@@ -101,7 +101,7 @@ fn build(pair: Pair<'_, Rule>, level: usize) -> Result<Sexp<'_>, Fault> {
             if !pair.clone().into_inner().next_back().is_none_or(item) {
                 return Err(Fault::new(&(span.start..span.start + 1), "this `(` is never closed").help("add a `)`"));
             }
-            Kind::List(pair.into_inner().map(|item| build(item, level + 1)).collect::<Result<_, _>>()?)
+            Kind::List(pair.into_inner().map(|item| descend(|| build(item, level + 1))).collect::<Result<_, _>>()?)
         }
     };
     Ok(Sexp { kind, span })

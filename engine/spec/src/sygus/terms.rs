@@ -7,6 +7,7 @@ use super::answer::Spelling;
 use super::literal::{bit_vector, literal};
 use super::sexp::Sexp;
 use crate::error::{Fault, Span};
+use crate::limits::descend;
 use crate::operators::Operators;
 
 /// Names from before SMT-LIB 2.6, with today's.
@@ -18,9 +19,8 @@ const OLD_NAMES: [(&str, &str); 5] = [
     ("str.replaceall", "str.replace_all"),
 ];
 /// The operators that SMT-LIB lets take more than two operands, by how they are then read.
-const LEFT_ASSOCIATIVE: [&str; 15] = [
-    "and", "or", "xor", "+", "-", "*", "div", "bvand", "bvor", "bvxor", "bvadd", "bvsub", "bvmul", "concat", "str.++",
-];
+const LEFT_ASSOCIATIVE: [&str; 15] =
+    ["and", "or", "xor", "+", "-", "*", "div", "bvand", "bvor", "bvxor", "bvadd", "bvsub", "bvmul", "concat", "str.++"];
 const CHAINABLE: [&str; 5] = ["=", "<", "<=", ">", ">="];
 
 pub(super) struct Symbols<'a> {
@@ -63,14 +63,17 @@ impl<'a> Symbols<'a> {
         }
         let name = sort.symbol().unwrap_or("");
         let advice = "the sorts are Bool, Int, String and (_ BitVec N)";
-        let unknown = || Fault::new(&sort.span, "noisyn does not know this sort").suggest(name, self.sorts.keys(), advice);
+        let unknown =
+            || Fault::new(&sort.span, "noisyn does not know this sort").suggest(name, self.sorts.keys(), advice);
         self.sorts.get(name).copied().ok_or_else(unknown)
     }
 
     pub fn parameters(&self, list: &Sexp<'a>) -> Result<Vec<(&'a str, Type)>, Fault> {
         let mut parameters = Vec::new();
         for parameter in list.list().ok_or_else(|| list.malformed("a list of parameters", "((x Int) (y Int))"))? {
-            let Some((name, [sort])) = parameter.form() else { return Err(parameter.malformed("a parameter", "(x Int)")) };
+            let Some((name, [sort])) = parameter.form() else {
+                return Err(parameter.malformed("a parameter", "(x Int)"));
+            };
             if parameters.iter().any(|&(earlier, _)| earlier == name) {
                 return Err(twice(name, &parameter.span));
             }
@@ -97,7 +100,13 @@ impl<'a> Symbols<'a> {
         Ok(())
     }
 
-    pub fn define(&mut self, name: &Sexp<'a>, parameters: &Sexp<'a>, sort: &Sexp, body: &Sexp<'a>) -> Result<(), Fault> {
+    pub fn define(
+        &mut self,
+        name: &Sexp<'a>,
+        parameters: &Sexp<'a>,
+        sort: &Sexp,
+        body: &Sexp<'a>,
+    ) -> Result<(), Fault> {
         let (parameters, mut frame) = (self.parameters(parameters)?, Frame::default());
         for (number, &(name, ty)) in parameters.iter().enumerate() {
             frame.bound.push((name, frame.builder.add(Node::Hole(number, ty))));
@@ -142,7 +151,7 @@ impl<'a> Symbols<'a> {
             return Ok(frame.builder.add(Node::Literal(value, ty)));
         }
         let (head, operands) = match (sexp.form(), sexp.list()) {
-            (Some(("let", [bindings, body])), _) => return self.bind(bindings, body, frame),
+            (Some(("let", [bindings, body])), _) => return descend(|| self.bind(bindings, body, frame)),
             (Some(("!", [annotated, ..])), _) => return self.term(annotated, frame),
             (Some((word @ ("forall" | "exists"), _)), _) => {
                 return Err(Fault::new(&sexp.span, format!("noisyn cannot read `{word}` here"))
@@ -155,7 +164,8 @@ impl<'a> Symbols<'a> {
                 None => (sexp, &[][..]),
             },
         };
-        let operands = operands.iter().map(|operand| self.term(operand, frame)).collect::<Result<Vec<_>, _>>()?;
+        let operands =
+            operands.iter().map(|operand| descend(|| self.term(operand, frame))).collect::<Result<Vec<_>, _>>()?;
         let types: Vec<_> = operands.iter().map(|&id| frame.builder.node(id).ty()).collect();
         let op = self.head(head, &types, frame)?;
         frame.rule.iter_mut().for_each(|rule| rule.spelling.operator(&op, &rule.source[head.span.clone()]));
@@ -231,7 +241,8 @@ impl<'a> Symbols<'a> {
     /// The operator with this SMT-LIB name.
     pub fn operator(&mut self, name: &str, indices: &[u32], types: &[Type], at: &Span) -> Result<Option<Op>, Fault> {
         let name = OLD_NAMES.iter().find(|(old, _)| *old == name).map_or(name, |(_, new)| new);
-        let is_many = || LEFT_ASSOCIATIVE.contains(&name) || CHAINABLE.contains(&name) || matches!(name, "=>" | "distinct");
+        let is_many =
+            || LEFT_ASSOCIATIVE.contains(&name) || CHAINABLE.contains(&name) || matches!(name, "=>" | "distinct");
         let is_derived = match types {
             [_] => matches!(name, "and" | "or"),
             _ => types.len() > 2 && is_many(),
@@ -259,7 +270,9 @@ impl<'a> Symbols<'a> {
             Some(builder.apply(&op, &[a, b]))
         };
         let (parts, join): (Vec<_>, _) = match name {
-            "=>" => (vec![holes.iter().copied().map(Some).rev().reduce(|then, when| apply(name, when?, then?))??], "and"),
+            "=>" => {
+                (vec![holes.iter().copied().map(Some).rev().reduce(|then, when| apply(name, when?, then?))??], "and")
+            }
             "distinct" if holes.len() > MOST_DISTINCT => return None,
             "distinct" => {
                 let pairs = holes.iter().enumerate().flat_map(|(i, &b)| holes[..i].iter().map(move |&a| (a, b)));

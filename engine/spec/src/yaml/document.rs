@@ -3,6 +3,7 @@
 //! `serde_yaml` keeps no spans, but an error raised while a value is read carries that value's position. So the
 //! checker names values by their [`Path`], and a mistake is placed by reading the text again and failing there.
 
+use std::collections::HashSet;
 use std::fmt;
 
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
@@ -104,7 +105,7 @@ impl Document {
         let full = error.to_string();
         let said = full.rsplit_once(" at line ").map_or(&*full, |(said, _)| said);
         let said = said.split_once(" at line ").map_or(said, |(said, _)| said);
-        let starts = [OURS, "unknown field", "unknown variant", "missing field", "duplicate", "invalid "];
+        let starts = [OURS, "unknown field", "unknown variant", "missing field", "invalid "];
         let said = &said[starts.iter().filter_map(|start| said.find(start)).min().unwrap_or(0)..];
         let mut quoted = said.split('`').skip(1).step_by(2);
         let fault = if let Some((message, help)) = said.strip_prefix(OURS).and_then(|ours| ours.split_once(OURS)) {
@@ -123,8 +124,6 @@ impl Document {
                 "version" => "start the spec with `version: 1`".to_owned(),
                 _ => format!("add `{key}:` here"),
             })
-        } else if said.starts_with("duplicate") {
-            Fault::new(&span, said.replace("field", "key")).help("keep one of the two, or merge them")
         } else if said.starts_with("invalid ") {
             Fault::new(&span, said.replace("unit value", "nothing")).help("`noisyn check --schema` describes each key")
         } else if rest.trim_start_matches(' ').starts_with('\t') {
@@ -236,7 +235,8 @@ struct Budget {
 
 impl Budget {
     fn spend<E: de::Error>(&mut self, bytes: usize) -> Result<(), E> {
-        let message = || format!("with its aliases expanded, a spec may have {SPEC_VALUES} values and {SPEC_BYTES} bytes");
+        let message =
+            || format!("with its aliases expanded, a spec may have {SPEC_VALUES} values and {SPEC_BYTES} bytes");
         let left = self.values.checked_sub(1).zip(self.bytes.checked_sub(bytes));
         (self.values, self.bytes) = left.ok_or_else(|| refuse(message(), "share rules through a nonterminal"))?;
         Ok(())
@@ -277,7 +277,9 @@ impl<'de> Visitor<'de> for &mut Budget {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<(), A::Error> {
-        while entries.next_key_seed(&mut *self)?.is_some() {
+        let mut keys = HashSet::new();
+        while let Some(length) = entries.next_key_seed(NewKey(&mut keys))? {
+            self.spend(length)?;
             entries.next_value_seed(&mut *self)?;
         }
         self.spend(0)
@@ -285,5 +287,29 @@ impl<'de> Visitor<'de> for &mut Budget {
 
     fn visit_enum<A: de::EnumAccess<'de>>(self, _: A) -> Result<(), A::Error> {
         Err(refuse("YAML reads a leading `!` as a tag", "put the value in quotes"))
+    }
+}
+
+/// Reads a key that its map does not have yet, and gives its length. `serde` would let the later value win.
+struct NewKey<'a>(&'a mut HashSet<String>);
+
+impl<'de> DeserializeSeed<'de> for NewKey<'_> {
+    type Value = usize;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<usize, D::Error> {
+        deserializer.deserialize_str(self)
+    }
+}
+
+impl Visitor<'_> for NewKey<'_> {
+    type Value = usize;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a name")
+    }
+
+    fn visit_str<E: de::Error>(self, key: &str) -> Result<usize, E> {
+        let twice = || refuse(format_args!("the key `{key}` stands twice"), "keep one of the two, or merge them");
+        self.0.insert(key.to_owned()).then_some(key.len()).ok_or_else(twice)
     }
 }

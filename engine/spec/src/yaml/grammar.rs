@@ -30,7 +30,12 @@ impl Parsed {
     ) -> Result<Self, Error> {
         let top = Path::top("grammar");
         if entries.is_empty() {
-            return Err(document.refuse(&top, "", "the grammar is empty", "add a nonterminal, such as `S: [x, S + S]`"));
+            return Err(document.refuse(
+                &top,
+                "",
+                "the grammar is empty",
+                "add a nonterminal, such as `S: [x, S + S]`",
+            ));
         }
         let mut symbols = Vec::new();
         for (name, form) in entries {
@@ -52,7 +57,13 @@ impl Parsed {
         Ok(Self { symbols, max_nodes })
     }
 
-    pub fn check(&self, document: &Document, checker: &mut Checker, scope: Scope, output: Type) -> Result<Grammar, Error> {
+    pub fn check(
+        &self,
+        document: &Document,
+        checker: &mut Checker,
+        scope: Scope,
+        output: Type,
+    ) -> Result<Grammar, Error> {
         let types = self.infer_types(document, checker, scope, output)?;
         let scope = Scope { nonterminals: &types, ..scope };
         let nonterminals = types.iter().map(|(name, ty)| Nonterminal::new(name, ty[0], Vec::new())).collect();
@@ -65,7 +76,8 @@ impl Parsed {
                 added.map_err(|fault| document.place(rule, fault))?;
             }
         }
-        let refuse = |name: &str, message: String, help| document.refuse(&Path::top("grammar").key(name), name, message, help);
+        let refuse =
+            |name: &str, message: String, help| document.refuse(&Path::top("grammar").key(name), name, message, help);
         // A nonterminal often derives nothing because a later one does not, so the last is the one to mend.
         let sizes = builder.grammar.least_sizes();
         if let Some((Symbol { name, .. }, _)) = self.symbols.iter().zip(&sizes).rfind(|(_, size)| size.is_none()) {
@@ -136,7 +148,8 @@ impl Parsed {
                 if allowed.len() == 1 {
                     break;
                 }
-                let mut left = checker.types_of(&rule.parsed, &Scope { nonterminals: types, ..scope }).unwrap_or_default();
+                let mut left =
+                    checker.types_of(&rule.parsed, &Scope { nonterminals: types, ..scope }).unwrap_or_default();
                 left.retain(|ty| allowed.is_empty() || allowed.contains(ty));
                 if !left.is_empty() && left.len() != allowed.len() {
                     (types[id].1, narrowed) = (left, true);
@@ -206,7 +219,9 @@ impl Builder {
             let inputs: Vec<_> = positions.map(|position| Rule::new(Term::input(position, ty), [])).collect();
             for nonterminal in &mut grammar.nonterminals {
                 let expand = |rule: Rule| match rule.alias() {
-                    Some(alias) if alias == id => inputs.iter().map(|one| Rule { weight: rule.weight, ..one.clone() }).collect(),
+                    Some(alias) if alias == id => {
+                        inputs.iter().map(|one| Rule { weight: rule.weight, ..one.clone() }).collect()
+                    }
                     _ => vec![rule],
                 };
                 nonterminal.rules = std::mem::take(&mut nonterminal.rules).into_iter().flat_map(expand).collect();

@@ -101,7 +101,12 @@ struct Placed<T> {
 }
 
 impl Document {
-    fn parse<T>(&self, path: Path, Text(text): Text, parse: impl FnOnce(&str) -> Result<T, Fault>) -> Result<Placed<T>, Error> {
+    fn parse<T>(
+        &self,
+        path: Path,
+        Text(text): Text,
+        parse: impl FnOnce(&str) -> Result<T, Fault>,
+    ) -> Result<Placed<T>, Error> {
         let parsed = parse(&text).map_err(|fault| self.within(&path, &text, fault))?;
         Ok(Placed { path, text, parsed })
     }
@@ -125,6 +130,7 @@ struct Parsed {
     description: Option<String>,
     inputs: Inputs,
     output: Kind,
+    tolerance: Option<f64>,
     operators: Vec<Placed<Definition>>,
     grammar: grammar::Parsed,
     objective: objective::Parsed,
@@ -143,6 +149,9 @@ impl Spec {
             let message = format!("this release reads specs of version 1, not {}", raw.version);
             return Err(document.refuse(&Path::top("version"), "", message, "write `version: 1`, or upgrade noisyn"));
         }
+        if raw.tolerance.is_some_and(|tolerance| !(0.0..f64::INFINITY).contains(&tolerance)) {
+            return Err(document.refuse(&Path::top("tolerance"), "", "a tolerance must be 0 or more", "try 0.005"));
+        }
         let objective = objective::Parsed::new(&document, &mut raw)?;
         let kind = |path, text| document.parse(path, text, parse_kind).map(|kind| kind.parsed);
         let inputs = match raw.inputs {
@@ -150,7 +159,8 @@ impl Spec {
             None => Inputs::Columns(Kind::Any),
             Some(Form::Plain(text)) => Inputs::Columns(kind(Path::top("inputs"), text)?),
             Some(Form::Map(Entries(entries))) => {
-                let input = |(name, text): (String, _)| Ok((name.clone(), kind(Path::top("inputs").value(&name), text)?));
+                let input =
+                    |(name, text): (String, _)| Ok((name.clone(), kind(Path::top("inputs").value(&name), text)?));
                 Inputs::Named(entries.into_iter().map(input).collect::<Result<_, Error>>()?)
             }
         };
@@ -169,6 +179,7 @@ impl Spec {
         };
         Ok(Self(Arc::new(Parsed {
             description: raw.description,
+            tolerance: raw.tolerance,
             operators: raw.operators.into_iter().flatten().enumerate().map(definition).collect::<Result<_, _>>()?,
             grammar: grammar::Parsed::new(&document, raw.grammar, raw.max_nodes, &inputs)?,
             stopping: raw.stop.map_or(Ok(Stopping::default()), |stop| stopping(&document, stop))?,
@@ -207,6 +218,11 @@ impl Spec {
         self.0.output
     }
 
+    /// How far a float or decimal may be from the output and still be right, if the spec says.
+    pub fn tolerance(&self) -> Option<f64> {
+        self.0.tolerance
+    }
+
     /// An error about a top-level key's value that only the caller can see, such as an unknown generator.
     pub fn error_at(&self, key: &str, message: &str) -> Error {
         let path = Path::top(key).value("name");
@@ -221,7 +237,8 @@ impl Spec {
             return Err(document.refuse(&Path::top("output"), "", message, "change it, or leave it out"));
         }
         let mut checker = self.checker(inputs, Some(output), library)?;
-        let scope = Scope { inputs, inputs_are_columns: matches!(self.inputs(), Inputs::Columns(_)), ..Scope::default() };
+        let scope =
+            Scope { inputs, inputs_are_columns: matches!(self.inputs(), Inputs::Columns(_)), ..Scope::default() };
         let grammar = grammar.check(document, &mut checker, scope, output)?;
         let objective = objective.check(document, &mut checker, scope, &grammar)?;
         for (index, definition) in operators.iter().enumerate() {

@@ -29,7 +29,8 @@ impl Parsed {
             max_errors: raw.max_errors,
             ..Objective::default()
         };
-        let given = [("loss", loss.is_some()), ("cost", rest.cost.is_some()), ("max_errors", rest.max_errors.is_some())];
+        let given =
+            [("loss", loss.is_some()), ("cost", rest.cost.is_some()), ("max_errors", rest.max_errors.is_some())];
         if let Some((key, _)) = given.into_iter().find(|&(_, given)| given && raw.domain.is_some()) {
             let message = format!("`{key}` would have no effect, because the domain supplies the cost");
             return Err(document.refuse(&Path::default().key(key), key, message, "remove it"));
@@ -37,7 +38,13 @@ impl Parsed {
         Ok(Self { loss: loss.transpose()?, regularizer: regularizer.transpose()?, rest })
     }
 
-    pub fn check(&self, document: &Document, checker: &mut Checker, scope: Scope, grammar: &Grammar) -> Result<Objective, Error> {
+    pub fn check(
+        &self,
+        document: &Document,
+        checker: &mut Checker,
+        scope: Scope,
+        grammar: &Grammar,
+    ) -> Result<Objective, Error> {
         let holes = ["predicted", "expected"].map(|name| (name.to_owned(), grammar.output()));
         let check_loss = |loss: &Placed<Expr>| {
             let checked = checker.check(&loss.parsed, &Scope { holes: &holes, ..scope }, None);
@@ -98,8 +105,16 @@ trait Quantity: Sized {
 }
 
 impl Quantity for Aggregate {
-    const SPELLINGS: &[&str] =
-        &["mean(loss)", "sum(loss)", "median(loss)", "max(loss)", "quantile(loss, 0.9)", "errors", "error_rate", "rows"];
+    const SPELLINGS: &[&str] = &[
+        "mean(loss)",
+        "sum(loss)",
+        "median(loss)",
+        "max(loss)",
+        "quantile(loss, 0.9)",
+        "errors",
+        "error_rate",
+        "rows",
+    ];
 
     fn named(name: &str, operands: &[Expr]) -> Option<Formula<Self>> {
         let kinds: Vec<_> = operands.iter().map(|operand| &operand.kind).collect();
@@ -165,7 +180,11 @@ fn formula<V: Quantity>(expr: &Expr) -> Result<Formula<V>, Fault> {
     } else if name.starts_with(char::is_alphabetic) && !FUNCTIONS.contains(&name) {
         return Err(unknown(name, at));
     }
-    let mut parts = operands.iter().map(formula).collect::<Result<Vec<_>, _>>()?.into_iter();
+    let mut parts = operands
+        .iter()
+        .map(|operand| crate::limits::descend(|| formula(operand)))
+        .collect::<Result<Vec<_>, _>>()?
+        .into_iter();
     let apply = Formula::apply;
     Ok(match (name, parts.next(), parts.next(), parts.next()) {
         ("+", Some(a), Some(b), None) => apply(Add, a, b),
@@ -176,7 +195,9 @@ fn formula<V: Quantity>(expr: &Expr) -> Result<Formula<V>, Fault> {
         ("max", Some(a), Some(b), None) => apply(Max, a, b),
         ("pow", Some(a), Some(b), None) => apply(Power, a, b),
         ("<", Some(a), Some(b), None) | (">", Some(b), Some(a), None) => apply(Less, a, b),
-        (">=", Some(a), Some(b), None) | ("<=", Some(b), Some(a), None) => apply(Subtract, Number(1.0), apply(Less, a, b)),
+        (">=", Some(a), Some(b), None) | ("<=", Some(b), Some(a), None) => {
+            apply(Subtract, Number(1.0), apply(Less, a, b))
+        }
         ("-", Some(a), None, None) => apply(Subtract, Number(0.0), a),
         ("sqrt", Some(a), None, None) => apply(Power, a, Number(0.5)),
         ("abs", Some(a), None, None) => apply(Power, apply(Power, a, Number(2.0)), Number(0.5)),

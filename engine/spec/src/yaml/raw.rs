@@ -1,14 +1,14 @@
 //! A spec as YAML has it, before anything inside its values is parsed. The JSON Schema is generated from these types.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::fmt;
 use std::marker::PhantomData;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
-use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde::Deserialize;
+use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
+use serde::de::{self, Deserializer, MapAccess, SeqAccess, Visitor};
 
 use super::document::refuse;
 
@@ -41,6 +41,9 @@ pub(super) struct Spec {
     pub regularizer: Option<Text>,
     /// How much the regularizer counts: a number, `auto`, or `cv` to cross-validate.
     pub lambda: Option<Text>,
+    /// How far a float or decimal may be from the output and still be right. Left out, it follows how they are written.
+    #[schemars(range(min = 0))]
+    pub tolerance: Option<f64>,
     /// The noise bound: at most this many rows are wrong.
     pub max_errors: Option<usize>,
     /// The generator, by name or as { name: N, option: value }.
@@ -99,7 +102,7 @@ pub(super) enum Form<L, M> {
 /// A form that a value may not take.
 pub(super) enum Never {}
 
-/// A map that keeps its order, and refuses a key that stands twice.
+/// A map that keeps its order.
 pub(super) struct Entries<T>(pub Vec<(String, T)>);
 
 impl<'de> Deserialize<'de> for Text {
@@ -169,35 +172,7 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for Reader<Entries<T>> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-        let (mut entries, mut seen) = (Vec::new(), HashSet::new());
-        while let Some(key) = map.next_key_seed(NewKey(&mut seen))? {
-            entries.push((key, map.next_value()?));
-        }
-        Ok(Entries(entries))
-    }
-}
-
-/// Reads a key that is not among those seen.
-struct NewKey<'a>(&'a mut HashSet<String>);
-
-impl<'de> DeserializeSeed<'de> for NewKey<'_> {
-    type Value = String;
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<String, D::Error> {
-        deserializer.deserialize_str(self)
-    }
-}
-
-impl Visitor<'_> for NewKey<'_> {
-    type Value = String;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("a name")
-    }
-
-    fn visit_str<E: de::Error>(self, key: &str) -> Result<String, E> {
-        let is_new = self.0.insert(key.to_owned());
-        if is_new { Ok(key.to_owned()) } else { Err(E::custom(format_args!("duplicate key `{key}`"))) }
+        std::iter::from_fn(|| map.next_entry().transpose()).collect::<Result<_, _>>().map(Entries)
     }
 }
 
