@@ -1,6 +1,7 @@
 //! BITSYN's components (section 4 of the paper): every SMT-LIB bit-vector operator at widths 1 to 64, the Boolean
 //! operators, and equality and `ite` for every type.
 
+mod forms;
 mod generic;
 mod lanes;
 mod table;
@@ -17,6 +18,10 @@ impl Library for Bitsyn {
 
     fn catalogue(&self) -> Vec<Entry> {
         table::ROWS.iter().map(table::Row::entry).collect()
+    }
+
+    fn helpers(&self, target: &str) -> Result<String> {
+        Ok(forms::helpers(target).into())
     }
 }
 

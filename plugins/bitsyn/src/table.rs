@@ -6,6 +6,7 @@ use noisyn_plugin::{Entry, Laws, Operator, Semantics, Type};
 
 use self::Signature::*;
 use self::Symbol::*;
+use crate::forms;
 use crate::lanes::{Compute, LaneKernel, Width, Word};
 
 #[derive(Clone, Copy)]
@@ -209,30 +210,7 @@ impl Row {
     /// Gives an operator this row's symbol, laws and forms.
     pub fn describe(&self, operator: Operator) -> Operator {
         let symbol = self.symbol(operator.operands[0]).map(String::from);
-        Operator { symbol, laws: self.laws, forms: vec![("smtlib".into(), self.smt_form(&operator))], ..operator }
-    }
-
-    fn smt_form(&self, operator: &Operator) -> String {
-        let width = operator.operands[0].width().unwrap_or(0);
-        let number = |value: u32| format!("(_ bv{value} {width})");
-        let rotation = |there: &str, back: &str| {
-            let (width, by) = (number(width), format!("(bvurem {{1}} {})", number(width)));
-            format!("(bvor ({there} {{0}} {by}) ({back} {{0}} (bvsub {width} {by})))")
-        };
-        let operands: String = (0..operator.operands.len()).map(|position| format!(" {{{position}}}")).collect();
-        let indices: String = operator.indices.iter().map(|index| format!(" {index}")).collect();
-        match self.name {
-            "rotl" => rotation("bvshl", "bvlshr"),
-            "rotr" => rotation("bvlshr", "bvshl"),
-            "redor" => format!("(distinct {{0}} {})", number(0)),
-            "redand" => format!("(= (bvnot {{0}}) {})", number(0)),
-            "popcount" => (0..width).fold(number(0), |sum, at| {
-                format!("(bvadd {sum} ((_ zero_extend {}) ((_ extract {at} {at}) {{0}})))", width - 1)
-            }),
-            "signed" | "unsigned" => "{0}".into(),
-            _ if indices.is_empty() => format!("({}{operands})", self.smt),
-            _ => format!("((_ {}{indices}){operands})", self.smt),
-        }
+        Operator { symbol, laws: self.laws, forms: forms::of(&operator, self.smt), ..operator }
     }
 
     pub fn entry(&self) -> Entry {
