@@ -90,11 +90,16 @@ impl Kernel for Definition {
 
 /// A [`Library`] that is a list of rows, in groups.
 #[derive(Clone, Copy)]
-pub struct Definitions(pub &'static [&'static [Definition]]);
+pub struct Definitions {
+    /// The rows.
+    pub groups: &'static [&'static [Definition]],
+    /// The source of the helpers that its forms call, in Python, JavaScript and SQL; see [`Library::helpers`].
+    pub helpers: [&'static str; 3],
+}
 
 impl Definitions {
     fn rows(&self) -> impl Iterator<Item = &'static Definition> {
-        self.0.iter().copied().flatten()
+        self.groups.iter().copied().flatten()
     }
 }
 
@@ -112,6 +117,10 @@ impl Library for Definitions {
                 ..Operator::with_semantics(row.name, operands, row.result, Semantics::Kernel(Arc::new(*row)))
             }
         }))
+    }
+
+    fn helpers(&self, target: &str) -> Result<String> {
+        Ok(TARGETS.iter().position(|name| *name == target).map_or("", |at| self.helpers[at]).into())
     }
 
     fn catalogue(&self) -> Vec<Entry> {

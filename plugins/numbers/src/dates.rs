@@ -12,10 +12,10 @@ const MINUTE: i128 = 60 * SECOND;
 const DAY: i128 = 24 * 60 * MINUTE;
 
 macro_rules! part {
-    ($name:literal, $summary:literal, |$time:ident| $part:expr, $python:literal, $script:literal, $sql:literal) => {
+    ($name:literal, $summary:literal, |$time:ident| $part:expr) => {
         Definition::new($name, &[DATE], Int, kernel!(|date: Date| civil(date).map(|$time| i128::from($part))?))
             .about($summary)
-            .code($python, concat!("BigInt(", $script, ")"), concat!($sql, "({0})"))
+            .code(concat!($name, "_of({0})"), concat!($name, "_of({0})"), concat!($name, "_of({0})"))
     };
 }
 
@@ -42,19 +42,12 @@ pub static OPERATORS: &[Definition] = &[
     Definition::new("format_date", &[DATE, Text], Text, kernel!(|date: Date, how: &str| format(civil(date)?, how)?))
         .about("A date written after a format such as `%-d %b %Y`")
         .inverse(1, kernel!(|date: Date, wanted: &str| format_of(civil(date)?, wanted)?)),
-    part!("year", "The year", |time| time.year(), "{0}.year", "{0}.getUTCFullYear()", "year"),
-    part!("month", "The month, from 1", |time| time.month(), "{0}.month", "{0}.getUTCMonth() + 1", "month"),
-    part!("day", "The day of the month", |time| time.day(), "{0}.day", "{0}.getUTCDate()", "day"),
-    part!("hour", "The hour, from 0", |time| time.hour(), "{0}.hour", "{0}.getUTCHours()", "hour"),
-    part!("minute", "The minute", |time| time.minute(), "{0}.minute", "{0}.getUTCMinutes()", "minute"),
-    part!(
-        "weekday",
-        "The day of the week, from 1 for Monday",
-        |time| time.weekday().to_monday_one_offset(),
-        "{0}.isoweekday()",
-        "{0}.getUTCDay() || 7",
-        "isodow"
-    ),
+    part!("year", "The year", |time| time.year()),
+    part!("month", "The month, from 1", |time| time.month()),
+    part!("day", "The day of the month", |time| time.day()),
+    part!("hour", "The hour, from 0", |time| time.hour()),
+    part!("minute", "The minute", |time| time.minute()),
+    part!("weekday", "The day of the week, from 1 for Monday", |time| time.weekday().to_monday_one_offset()),
     Definition::new("add_minutes", &[DATE, Int], DATE, kernel!(|date: Date, n: i128| shifted(date, n, MINUTE)?))
         .about("So many minutes later"),
     Definition::new("add_days", &[DATE, Int], DATE, kernel!(|date: Date, n: i128| shifted(date, n, DAY)?))

@@ -50,7 +50,7 @@ pub static OPERATORS: &[Definition] = &[
         .inverse(0, kernel!(|quotient: Decimal, b: Decimal| quotient.checked_mul(b)?))
         .inverse(1, kernel!(|a: Decimal, quotient: Decimal| a.checked_div(quotient)?))
         .smtlib("(/ {0} {1})")
-        .code("({0} / {1} if {1} else None)", "divide_decimals({0}, {1})", "divide_decimals({0}, {1})"),
+        .code("divide_decimals({0}, {1})", "divide_decimals({0}, {1})", "divide_decimals({0}, {1})"),
     Definition::new("neg", &[DECIMAL], DECIMAL, kernel!(|a: Decimal| -a))
         .about("With the other sign")
         .symbol("-")
@@ -81,10 +81,10 @@ pub static OPERATORS: &[Definition] = &[
     Definition::new("decimal", &[Int], DECIMAL, kernel!(|n: i128| Decimal::try_from_i128_with_scale(n, 0).ok()?))
         .about("The same number as a decimal")
         .smtlib("(to_real {0})")
-        .code("to_decimal({0})", "String({0})", "to_decimal({0})"),
+        .code("dec({0})", "dec({0})", "dec({0})"),
     Definition::new("decimal", &[Float], DECIMAL, kernel!(|x: f64| x.to_string().parse::<Decimal>().ok()?))
         .about("The shortest decimal that reads back as this float")
-        .code("to_decimal({0})", "to_decimal({0})", "to_decimal({0})"),
+        .code("dec({0})", "dec({0})", "dec({0})"),
     Definition::new("int", &[DECIMAL], Int, kernel!(|number: Decimal| number.floor().normalize().mantissa()))
         .about("The integer at or below")
         .smtlib("(to_int {0})")

@@ -41,7 +41,7 @@ pub static OPERATORS: &[Definition] = &[
         .symbol("/")
         .inverse(0, kernel!(|quotient: f64, b: f64| quotient * b))
         .inverse(1, kernel!(|a: f64, quotient: f64| a / quotient))
-        .code("(finite({0} / {1}) if {1} else None)", "finite({0} / {1})", "finite({0} / nullif({1}, 0))"),
+        .code("divide_floats({0}, {1})", "finite({0} / {1})", "finite({0} / nullif({1}, 0))"),
     Definition::new("neg", &[Float], Float, kernel!(|x: f64| -x))
         .about("With the other sign")
         .symbol("-")

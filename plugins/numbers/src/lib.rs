@@ -13,17 +13,20 @@ mod order;
 use noisyn_plugin::{Definitions, Plugin, export_plugin};
 
 /// The operators on integers, decimals, floats and dates.
-pub static LIBRARY: Definitions = Definitions(&[
-    integers::OPERATORS,
-    order::INTEGERS,
-    decimals::OPERATORS,
-    notation::OPERATORS,
-    order::DECIMALS,
-    floats::OPERATORS,
-    order::FLOATS,
-    dates::OPERATORS,
-    order::DATES,
-]);
+pub static LIBRARY: Definitions = Definitions {
+    groups: &[
+        integers::OPERATORS,
+        order::INTEGERS,
+        decimals::OPERATORS,
+        notation::OPERATORS,
+        order::DECIMALS,
+        floats::OPERATORS,
+        order::FLOATS,
+        dates::OPERATORS,
+        order::DATES,
+    ],
+    helpers: [include_str!("helpers.py"), include_str!("helpers.js"), include_str!("helpers.sql")],
+};
 
 /// The plugin, for hosts that add it without the C ABI.
 pub fn plugin() -> Plugin {

@@ -43,7 +43,7 @@ pub static INTEGERS: &[Definition] =
 pub static FLOATS: &[Definition] =
     ordered!(Type::Float, f64, ["{0}", "{1}"], "Math.min({0}, {1})", "Math.max({0}, {1})");
 pub static DATES: &[Definition] =
-    ordered!(Type::Date, Date, ["+{0}", "+{1}"], "({1} < {0} ? {1} : {0})", "({1} > {0} ? {1} : {0})");
+    ordered!(Type::Date, Date, ["{0}", "{1}"], "({1} < {0} ? {1} : {0})", "({1} > {0} ? {1} : {0})");
 pub static DECIMALS: &[Definition] = ordered!(
     Type::Decimal,
     Decimal,

@@ -10,8 +10,10 @@ mod smt;
 use noisyn_plugin::{Definitions, Plugin, export_plugin};
 
 /// The operators on texts and lists of texts.
-pub static LIBRARY: Definitions =
-    Definitions(&[smt::OPERATORS, parts::OPERATORS, patterns::OPERATORS, lists::OPERATORS]);
+pub static LIBRARY: Definitions = Definitions {
+    groups: &[smt::OPERATORS, parts::OPERATORS, patterns::OPERATORS, lists::OPERATORS],
+    helpers: [include_str!("helpers.py"), include_str!("helpers.js"), include_str!("helpers.sql")],
+};
 
 /// The plugin, for hosts that add it without the C ABI.
 pub fn plugin() -> Plugin {

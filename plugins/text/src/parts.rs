@@ -97,7 +97,7 @@ pub static OPERATORS: &[Definition] = &[
         .about("The first text, or the second where the first is empty or undefined")
         .laws(Laws::RECOVERS)
         .inverse(1, fallbacks)
-        .code("({0} or {1})", "({0} || {1})", "coalesce(nullif({0}, ''), {1})"),
+        .code("or_else({0?}, {1?})", "or_else({0?}, {1?})", "or_else({0?}, {1?})"),
     Definition::new("starts_with", &[Text, Text], Bool, kernel!(|text: &str, part: &str| text.starts_with(part)))
         .about("Whether the first text starts with the second")
         .smtlib("(str.prefixof {1} {0})")
