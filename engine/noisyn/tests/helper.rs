@@ -89,3 +89,19 @@ impl fmt::Display for Run {
 pub fn project_file(path: &str) -> String {
     fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)).unwrap()
 }
+
+/// A bundled example table, such as `trace`.
+pub fn example(name: &str) -> String {
+    project_file(&format!("dsl-specs/examples/{name}.csv"))
+}
+
+/// The `row` of each outlier in a JSON report.
+pub fn flagged(report: &serde_json::Value) -> Vec<u64> {
+    report["outliers"].as_array().unwrap().iter().map(|outlier| outlier["row"].as_u64().unwrap()).collect()
+}
+
+/// Well-mixed bits for each number, the same on every machine.
+pub fn scrambled(number: u64) -> u64 {
+    let mix = |word: u64, _| (word ^ word >> 31).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    (0..3).fold(number + 1, mix) >> 1
+}

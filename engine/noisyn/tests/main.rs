@@ -2,5 +2,6 @@
 
 #![allow(missing_docs)]
 
+mod apply;
 mod commands;
 pub mod helper;

@@ -3,6 +3,8 @@
 mod date;
 mod number;
 mod radix;
+#[cfg(test)]
+mod tests;
 mod typing;
 
 use std::borrow::Cow;

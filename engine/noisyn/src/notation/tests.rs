@@ -1,0 +1,72 @@
+use noisyn_core::Type;
+use noisyn_table::{Cells, Table};
+
+use super::{Conventions, Kind, Typing};
+
+fn table(cells: &str) -> Table {
+    Table::from_columns([("c", cells.split('|').collect::<Cells>())]).unwrap()
+}
+
+#[test]
+fn cells_tell_a_columns_kind() {
+    for (cells, kind) in [
+        ("0x0f|0xA0|", Kind::Word(8)),
+        ("0x5|0x1f3", Kind::Word(16)),
+        ("0x0ab|0xfff", Kind::Word(12)),
+        ("#b00101|#b11111", Kind::Word(5)),
+        ("deadbeef|00c0ffee|12345678", Kind::Word(32)),
+        ("0x01|0x02|0x03|0x04|0x05|0x06|0x07|0x08|0x09|0x100", Kind::Word(8)),
+        ("1|-2|n/a|3o", Kind::Integer),
+        ("1.0|2.0", Kind::Integer),
+        ("1,200|15", Kind::Integer),
+        ("007|012", Kind::Number),
+        ("12.00|13.00", Kind::Number),
+        ("$5|$6", Kind::Number),
+        ("1,5|2,25", Kind::Number),
+        ("Yes|no", Kind::Truth),
+        ("face|cafe", Kind::Text),
+        ("2024-01-02|2024-03-04", Kind::Text),
+        ("A-1|A-2", Kind::Text),
+        ("| ", Kind::Empty),
+    ] {
+        assert_eq!(Typing::new(&table(cells), Conventions::default()).kind(0), kind, "{cells}");
+    }
+}
+
+#[test]
+fn a_column_is_read_and_written_in_its_own_notation() {
+    for (ty, cells, values) in [
+        ("u16", "0x00FF|0xA000", "0xff 0xa000"),
+        ("u4", "0b0011|0b1000", "3 8"),
+        ("u16", "00ff|a000", "0xff 0xa000"),
+        ("i8", "-2|127", "-2 127"),
+        ("u8", "Yes|No", "1 0"),
+        ("bool", "1|0", "true false"),
+        ("int", "007|123|170141183460469231731687303715884105727", "7 123 170141183460469231731687303715884105727"),
+        ("decimal", "1.234,50|-0,25", "1234.5 -0.25"),
+        ("decimal", "1\u{a0}234,5|2,25", "1234.5 2.25"),
+        ("decimal", "$1,200.00|-$3.10", "1200 -3.1"),
+        ("decimal", "15%|2.5%", "0.15 0.025"),
+        ("decimal", "3 kg|4.5 kg|5 kg", "3 4.5 5"),
+        ("float", "0.10|2.50", "0.1 2.5"),
+        ("date", "31/01/2024|01/02/2024", r#"date("2024-01-31") date("2024-02-01")"#),
+        ("date", "1/31/2024|1/2/2024", r#"date("2024-01-31") date("2024-01-02")"#),
+        ("date", "5 Mar 2024 14:30", r#"date("2024-03-05T14:30:00")"#),
+    ] {
+        let (table, ty) = (table(cells), ty.parse::<Type>().unwrap());
+        let field = Typing::new(&table, Conventions::default()).field(0, ty).unwrap();
+        let read: Vec<_> = cells.split('|').map(|cell| field.parse(cell).expect(cell)).collect();
+        assert_eq!(read.iter().map(|value| value.literal(ty)).collect::<Vec<_>>().join(" "), values);
+        let written: Vec<_> = read.iter().map(|value| field.format(value).unwrap()).collect();
+        assert_eq!(written.join("|"), cells);
+    }
+}
+
+#[test]
+fn an_open_day_and_month_is_never_guessed() {
+    let table = table("01/01/2024|01/02/2024");
+    let field = |dates| Typing::new(&table, Conventions { dates, ..Conventions::default() }).field(0, Type::Date);
+    assert!(field(None).unwrap_err().to_string().contains("01/02/2024 may have the day or the month first"));
+    let date = field("mdy".parse().ok()).unwrap().parse("01/02/2024").unwrap();
+    assert_eq!(date.literal(Type::Date), r#"date("2024-01-02")"#);
+}
