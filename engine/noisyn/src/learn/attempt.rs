@@ -135,7 +135,12 @@ fn split(typing: &Typing, plan: &Plan) -> Result<(Examples, Vec<Column>)> {
     }
     let unlabelled =
         inputs.iter().filter(|_| !blank.is_empty()).map(|column| column.as_slice().gather(&blank)).collect();
-    let all = Examples { inputs, outputs, ty: output.ty, tolerance: output.tolerance() };
+    let all = Examples {
+        inputs,
+        outputs,
+        ty: output.ty,
+        tolerance: plan.spec.tolerance().unwrap_or_else(|| output.tolerance()),
+    };
     Ok((if labelled.len() == all.len() { all } else { all.gather(&labelled) }, unlabelled))
 }
 
