@@ -85,6 +85,8 @@ pub struct Shape {
     pub description: bool,
     /// Whether the user wrote a loss, so that wrong rows may cost any amount, or nothing.
     pub custom_loss: bool,
+    /// Whether Ω is just the number of instructions, as in section 4.1.
+    pub by_instructions: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -152,7 +154,8 @@ impl Cost {
             Growth::Monotone
         };
         let (description, custom_loss) = (self.formula.is_none(), self.loss.is_some());
-        Shape { max_errors: self.max_errors, growth, description, custom_loss }
+        let by_instructions = self.regularizer == Formula::Variable(Measure::Instructions);
+        Shape { max_errors: self.max_errors, growth, description, custom_loss, by_instructions }
     }
 
     /// λ, on a sample of this many rows.

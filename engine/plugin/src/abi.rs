@@ -200,6 +200,8 @@ pub struct Setup {
     pub growth: u32,
     pub description_length: bool,
     pub custom_loss: bool,
+    /// The regularizer is just the number of instructions.
+    pub by_instructions: bool,
     pub unlabelled: Array<Column>,
     pub options: Array<Pair>,
     pub seed: u64,
