@@ -85,6 +85,11 @@ pub fn correction_bits(examples: &Examples, predicted: Slice, row: usize) -> f64
     CORRECTION + near.unwrap_or(f64::INFINITY).min(output_bits(examples, row))
 }
 
+/// The fewest bits that [`correction_bits`] gives for outputs of this type.
+pub fn least_correction_bits(ty: Type) -> f64 {
+    if ty == Type::Bool { 0.0 } else { CORRECTION }
+}
+
 /// The bits that say how many of `rows` rows are wrong, and which.
 pub fn location_bits(wrong: usize, rows: usize) -> f64 {
     let (k, n) = (wrong.min(rows) as f64, rows as f64);

@@ -88,7 +88,8 @@ impl Frame<'_> {
             names => (format!("WITH\n{}\n", stages.join(",\n")), format!(" EXCLUDE ({names})")),
         };
         // The engine has no blank Boolean or bit-vector, and gives no prediction for a row that has one.
-        let words = self.parameters.iter().zip(&self.body.reads).filter(|((_, ty), read)| **read && ty.width().is_some());
+        let words =
+            self.parameters.iter().zip(&self.body.reads).filter(|((_, ty), read)| **read && ty.width().is_some());
         let result = match words.map(|((name, _), _)| name.clone()).collect::<Vec<_>>() {
             names if names.is_empty() => self.body.result.clone(),
             names => Sql.guarded(&names, &self.body.result, Type::Text),

@@ -108,7 +108,8 @@ impl Lowering<'_> {
 
     fn apply(&mut self, op: &Operator, form: &Form, mut operands: Vec<Expression>) -> Expression {
         let (target, first) = (self.target, op.operands.first().copied().unwrap_or(op.result));
-        let code = |piece: &Piece| if let Piece::Code(code) = piece { at_width(code, first, target) } else { "".into() };
+        let code =
+            |piece: &Piece| if let Piece::Code(code) = piece { at_width(code, first, target) } else { "".into() };
         let fixed: Vec<_> = form.pieces.iter().map(code).collect();
         let mut calls = fixed.iter().flat_map(|code| words(code)).filter(|word| self.helpers.defines(word)).peekable();
         let (calls_helper, is_word) = (calls.peek().is_some(), op.result.width().is_some());

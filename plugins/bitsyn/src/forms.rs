@@ -123,26 +123,25 @@ fn indexed(operator: &Operator) -> Vec<(String, String)> {
     }
 }
 
-    fn in_smtlib(operator: &Operator, smt: &str) -> String {
-        let width = operator.operands[0].width().unwrap_or(0);
-        let number = |value: u32| format!("(_ bv{value} {width})");
-        let rotation = |there: &str, back: &str| {
-            let (width, by) = (number(width), format!("(bvurem {{1}} {})", number(width)));
-            format!("(bvor ({there} {{0}} {by}) ({back} {{0}} (bvsub {width} {by})))")
-        };
-        let operands: String = (0..operator.operands.len()).map(|position| format!(" {{{position}}}")).collect();
-        let indices: String = operator.indices.iter().map(|index| format!(" {index}")).collect();
-        match operator.name.as_str() {
-            "rotl" => rotation("bvshl", "bvlshr"),
-            "rotr" => rotation("bvlshr", "bvshl"),
-            "redor" => format!("(distinct {{0}} {})", number(0)),
-            "redand" => format!("(= (bvnot {{0}}) {})", number(0)),
-            "popcount" => (0..width).fold(number(0), |sum, at| {
-                format!("(bvadd {sum} ((_ zero_extend {}) ((_ extract {at} {at}) {{0}})))", width - 1)
-            }),
-            "signed" | "unsigned" => "{0}".into(),
-            _ if indices.is_empty() => format!("({smt}{operands})"),
-            _ => format!("((_ {smt}{indices}){operands})"),
-        }
+fn in_smtlib(operator: &Operator, smt: &str) -> String {
+    let width = operator.operands[0].width().unwrap_or(0);
+    let number = |value: u32| format!("(_ bv{value} {width})");
+    let rotation = |there: &str, back: &str| {
+        let (width, by) = (number(width), format!("(bvurem {{1}} {})", number(width)));
+        format!("(bvor ({there} {{0}} {by}) ({back} {{0}} (bvsub {width} {by})))")
+    };
+    let operands: String = (0..operator.operands.len()).map(|position| format!(" {{{position}}}")).collect();
+    let indices: String = operator.indices.iter().map(|index| format!(" {index}")).collect();
+    match operator.name.as_str() {
+        "rotl" => rotation("bvshl", "bvlshr"),
+        "rotr" => rotation("bvlshr", "bvshl"),
+        "redor" => format!("(distinct {{0}} {})", number(0)),
+        "redand" => format!("(= (bvnot {{0}}) {})", number(0)),
+        "popcount" => (0..width).fold(number(0), |sum, at| {
+            format!("(bvadd {sum} ((_ zero_extend {}) ((_ extract {at} {at}) {{0}})))", width - 1)
+        }),
+        "signed" | "unsigned" => "{0}".into(),
+        _ if indices.is_empty() => format!("({smt}{operands})"),
+        _ => format!("((_ {smt}{indices}){operands})"),
     }
-
+}

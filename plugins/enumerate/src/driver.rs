@@ -1,0 +1,124 @@
+//! The generator: it gives finders their turns, and decides when the search has gone on long enough.
+
+use noisyn_plugin::{Doubt, Generated, Generator, Result, Round, Setup, Term, bail};
+
+use crate::exact::Exact;
+use crate::pool::{Entry, Pool};
+use crate::rules::Rules;
+use crate::search::{Effort, Finder, Flow, Search};
+use crate::words;
+
+const FIRST_EFFORT: Effort = 12_000;
+const GROWTH: Effort = 3;
+const MILLISECOND: Effort = 1_000_000;
+
+pub struct Enumerate {
+    setup: Setup,
+    rules: Rules,
+    finders: Vec<Box<dyn Finder>>,
+    /// The effort of the latest step, and the most that one may have.
+    effort: Effort,
+    most_effort: Effort,
+    /// The last round's findings.
+    programs: Vec<Term>,
+    leaves: Vec<Term>,
+}
+
+impl Enumerate {
+    /// Reads the option `effort`: about how many milliseconds of work the last step may take.
+    pub fn new(setup: Setup) -> Result<Self> {
+        setup.options.allow(&["effort"])?;
+        let most_effort = setup.options.get::<f64>("effort")?.map_or(Effort::MAX / GROWTH, |ms| (ms * 1e6) as Effort);
+        let rules = Rules::new(&setup.grammar);
+        let mut finders = Vec::new();
+        finders.extend(words::finders(&setup, &rules)?);
+        Ok(Self { setup, rules, finders, effort: FIRST_EFFORT, most_effort, programs: Vec::new(), leaves: Vec::new() })
+    }
+}
+
+/// The effort up to which steps go on, if `best` has been the best program since the step of effort `since`.
+fn patience(search: &Search, best: &Entry, since: Effort) -> Effort {
+    let (errors, wants_small) = (best.score.risk.errors, search.setup.programs > 0);
+    let may_branch = !search.rules.branches.is_empty();
+    let is_flat = best.branches == 0;
+    match best.score.doubt {
+        Some(Doubt::OverBound | Doubt::PoorFit) => Effort::MAX,
+        // A tree can fit anything, so one that saves no bits is a last resort; and a simpler rule may yet turn up.
+        Some(Doubt::TooFewRows) if !is_flat || errors > 0 => (since * GROWTH).max(30 * MILLISECOND),
+        _ if errors == 0 && is_flat => 0,
+        _ if errors == 0 => {
+            let by_size = (MILLISECOND / 40).saturating_mul(4u64.saturating_pow(best.branches as u32 - 1));
+            by_size.min(300 * MILLISECOND).max(if wants_small { since * GROWTH } else { 0 })
+        }
+        // The wrong rows may be a rare branch, or the program a near miss of the true one.
+        _ if may_branch => (since * GROWTH).max(MILLISECOND / 4 * (1 + (errors as u64).min(64) / 4)),
+        _ => (since * GROWTH).min(MILLISECOND).max(if wants_small { MILLISECOND / 4 } else { 0 }),
+    }
+}
+
+impl Generator for Enumerate {
+    fn generate(&mut self, round: Round) -> Result<Generated> {
+        let Some(examples) = round.examples else {
+            bail!("it needs input/output examples; for a domain, try `genetic`")
+        };
+        let Self { setup, rules, finders, effort, .. } = self;
+        let Round { judge, host, .. } = round;
+        let mut search =
+            Search { setup, rules, examples, judge, host, pool: Pool::default(), leaves: Default::default() };
+        let mut exact = Exact::new(&mut search);
+        self.programs.drain(..).try_for_each(|program| search.offer(program))?;
+        self.leaves.drain(..).try_for_each(|leaf| search.offer_leaf(leaf))?;
+        finders.iter_mut().for_each(|finder| finder.resample());
+
+        let mut flows = vec![if examples.is_empty() { Flow::Done } else { Flow::More }; finders.len()];
+        let (mut exact_flow, mut since) = (Flow::More, 0);
+        while !search.is_over() {
+            let before = search.pool.best().map(|best| best.score);
+            for (finder, flow) in finders.iter_mut().zip(&mut flows).filter(|(_, flow)| **flow == Flow::More) {
+                if !search.is_over() {
+                    *flow = finder.step(&mut search, *effort)?;
+                }
+            }
+            // The exact pass is the finder of last resort: for other types, other losses and small grammars.
+            let is_alone = !flows.contains(&Flow::More);
+            let share = if is_alone || setup.shape.custom_loss { *effort } else { *effort / 32 };
+            if exact_flow == Flow::More && !search.is_over() && (is_alone || share >= FIRST_EFFORT) {
+                exact_flow = exact.step(&mut search, share, is_alone)?;
+            }
+            if let Some(best) = search.pool.best() {
+                // A program that merely got a little smaller does not show that more is to be found.
+                if before.is_none_or(|before| {
+                    best.score.risk.errors < before.risk.errors || best.score.doubt != before.doubt
+                }) {
+                    since = *effort;
+                }
+                if *effort >= patience(&search, best, since) {
+                    break;
+                }
+            }
+            if exact.is_proved() || (is_alone && exact_flow != Flow::More) || *effort * GROWTH > self.most_effort {
+                break;
+            }
+            *effort *= GROWTH;
+        }
+
+        let is_explained =
+            search.pool.best().is_some_and(|best| !matches!(best.score.doubt, Some(Doubt::OverBound | Doubt::PoorFit)));
+        if is_explained && !exact.is_proved() {
+            let polish = if setup.programs > 0 { (*effort).max(MILLISECOND / 8) } else { *effort / 8 };
+            finders.iter_mut().try_for_each(|finder| finder.polish(&mut search, polish))?;
+        }
+        if setup.programs > 0 && exact_flow == Flow::More {
+            exact.prove(&mut search, self.most_effort)?;
+        }
+        (self.programs, self.leaves) = (search.pool.programs(), search.leaves.terms());
+        Ok(Generated {
+            programs: self.programs.clone(),
+            exact: exact.is_proved(),
+            complete: exact.is_proved() && search.pool.lists_all && !search.pool.has_overflowed,
+            out_of_memory: !is_explained
+                && !flows.contains(&Flow::More)
+                && (exact_flow == Flow::Full || flows.contains(&Flow::Full)),
+        })
+    }
+}
