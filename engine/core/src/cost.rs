@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use crate::description::{correction_bits, location_bits, output_bits};
+use crate::description::{correction_bits, entropy, location_bits, output_bits};
 use crate::{Aggregate, Column, Examples, Formula, Lambda, Measure, Node, Objective, Price, Result, Slice, Term, bail};
 
 /// What one node, instruction or unit of weight is taken to cost in bits, where λ is automatic.
@@ -239,8 +239,8 @@ impl Cost {
         if omega.is_nan() { f64::INFINITY } else { self.lambda(rows) * omega }
     }
 
-    /// Why a program of `bits` bits with these losses does not explain outputs of `outputs` bits, if it does not.
-    pub fn doubt(&self, losses: &[f64], risk: Risk, bits: f64, outputs: impl FnOnce() -> f64) -> Option<Doubt> {
+    /// Why a program of `bits` bits with these losses does not explain the examples, if it does not.
+    pub fn doubt(&self, losses: &[f64], risk: Risk, bits: f64, examples: &Examples) -> Option<Doubt> {
         let rows = losses.len();
         let is_close = self.loss.is_some() && quantile(losses, 0.5) < self.baseline / 4.0;
         if risk.over_bound {
@@ -252,7 +252,16 @@ impl Cost {
             let corrections =
                 if self.formula.is_none() { losses.iter().sum::<f64>() - risk.errors as f64 } else { 0.0 };
             let located = if is_close { 0.0 } else { location_bits(risk.errors, rows) };
-            (self.is_automatic && bits + corrections + located >= outputs()).then_some(Doubt::TooFewRows)
+            let mut totals = (0..rows).scan(0.0, |total, row| {
+                *total += output_bits(examples, row);
+                Some(*total)
+            });
+            if self.is_automatic && !totals.any(|total| total > bits + corrections + located) {
+                return Some(Doubt::TooFewRows);
+            }
+            // Among a few possible outputs, guessing the commonest is often right, and explains nothing.
+            let is_guess = || bits + located >= 0.95 * entropy(examples.outputs.as_slice());
+            (self.is_automatic && 5 * risk.errors > rows && rows >= 20 && is_guess()).then_some(Doubt::PoorFit)
         }
     }
 

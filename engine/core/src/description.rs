@@ -104,6 +104,13 @@ pub fn location_bits(wrong: usize, rows: usize) -> f64 {
     choices + (k + 1.0).log2()
 }
 
+/// The bits of a column, if the frequency of each value is known.
+pub fn entropy(column: Slice) -> f64 {
+    let mut counts = indexmap::IndexMap::<Slice, f64, foldhash::fast::FixedState>::default();
+    (0..column.len()).for_each(|row| *counts.entry(column.range(row..row + 1)).or_default() += 1.0);
+    counts.values().map(|count| count * (column.len() as f64 / count).log2()).sum()
+}
+
 fn steps(distance: f64, tolerance: f64) -> f64 {
     1.0 + natural_bits((distance.abs() / (2.0 * tolerance)).round() as u128)
 }

@@ -1,9 +1,9 @@
 //! A grammar, a dataset and a cost: everything that Algorithm 1 is asked.
 
-use std::sync::{Arc, OnceLock, PoisonError, RwLock};
+use std::sync::{Arc, PoisonError, RwLock};
 
 use crate::cost::Cost;
-use crate::description::output_bits;
+
 use crate::{Column, Domain, Error, Examples, Grammar, Judge, Limits, Objective, Options, Price, Result, Risk, Score};
 use crate::{Setup, Slice, Term, Value, bail};
 
@@ -140,7 +140,7 @@ impl Problem {
     pub(crate) fn sample<'a>(&'a self, rows: Option<&'a [u32]>) -> Sample<'a> {
         let examples = self.examples().map(|all| rows.map_or_else(|| all.clone(), |rows| Arc::new(all.gather(rows))));
         let size = rows.map_or_else(|| self.size(), <[u32]>::len);
-        Sample { problem: self, rows, size, examples, output_bits: OnceLock::new() }
+        Sample { problem: self, rows, size, examples }
     }
 }
 
@@ -150,7 +150,6 @@ pub(crate) struct Sample<'a> {
     rows: Option<&'a [u32]>,
     size: usize,
     pub examples: Option<Arc<Examples>>,
-    output_bits: OnceLock<f64>,
 }
 
 impl Sample<'_> {
@@ -181,10 +180,8 @@ impl Judge for Sample<'_> {
         }
         let losses = self.losses(program)?;
         let risk = cost.aggregate(&losses)?;
-        let all_bits =
-            |examples: &Arc<Examples>| (0..examples.len()).map(|row| output_bits(examples, row)).sum::<f64>();
-        let outputs = || *self.output_bits.get_or_init(|| self.examples.iter().map(all_bits).sum());
-        Ok(Some(Score { risk, penalty, doubt: cost.doubt(&losses, risk, price.bits, outputs) }))
+        let doubt = self.examples.as_ref().and_then(|examples| cost.doubt(&losses, risk, price.bits, examples));
+        Ok(Some(Score { risk, penalty, doubt }))
     }
 
     fn risk(&self, predicted: Slice) -> Result<Risk> {

@@ -331,7 +331,7 @@ impl Exact {
             let truth = Rows::matching(examples.len(), |row| truth.as_slice().words()[row] != 0);
             if self.conditions.is_new(id, &truth.0) {
                 let template = branch.template(search.rules, &[self.term(recipe)]);
-                self.bytes += template.nodes().len() * size_of::<Node>() + examples.len() / 8;
+                self.bytes += size_of_val(template.nodes()) + examples.len() / 8;
                 self.conditions.push(id, &truth.0, recipe.price.bits, template);
             }
         }

@@ -58,8 +58,8 @@ impl Rules {
         for via in 0..count {
             for from in 0..count {
                 let Some(first) = aliases[from][via] else { continue };
-                for to in 0..count {
-                    aliases[via][to].into_iter().for_each(|second| lower(&mut aliases[from][to], first + second));
+                for (to, second) in aliases[via].clone().into_iter().enumerate() {
+                    second.into_iter().for_each(|second| lower(&mut aliases[from][to], first + second));
                 }
             }
         }

@@ -4,9 +4,11 @@ use noisyn_plugin::{Result, Setup};
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 
+/// The size of the first sample and the factor from one to the next, unless the options `size` and `growth` say.
+pub type Schedule = (usize, f64);
+
 /// Large enough to hold most datasets whole and to show a branch that 1% of rows take.
-const FIRST_SIZE: usize = 1024;
-const GROWTH: f64 = 1.25;
+pub const BROAD: Schedule = (1024, 1.25);
 
 pub struct Draw {
     pub rng: StdRng,
@@ -17,15 +19,14 @@ pub struct Draw {
 }
 
 impl Draw {
-    /// Reads the options `size`, the rows of the first sample, and `growth`, the factor from one sample to the next.
-    pub fn new(setup: &Setup) -> Result<Self> {
+    pub fn new(setup: &Setup, (size, growth): Schedule) -> Result<Self> {
         setup.options.allow(&["size", "growth"])?;
         Ok(Self {
             rng: StdRng::seed_from_u64(setup.seed),
             rows: Vec::new(),
             taken: Vec::new(),
-            first_size: setup.options.get("size")?.unwrap_or(FIRST_SIZE),
-            growth: setup.options.get("growth")?.unwrap_or(GROWTH),
+            first_size: setup.options.get("size")?.unwrap_or(size),
+            growth: setup.options.get("growth")?.unwrap_or(growth),
         })
     }
 

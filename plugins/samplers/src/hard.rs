@@ -3,7 +3,10 @@
 use noisyn_plugin::{Explored, Host, Result, Sampler, Setup, bail};
 use rand::seq::IteratorRandom;
 
-use crate::Draw;
+use crate::draw::{Draw, Schedule};
+
+/// Counterexamples bring in what a small sample lacks, and doubling keeps the rounds few.
+const SCHEDULE: Schedule = (128, 2.0);
 
 pub struct Hard {
     draw: Draw,
@@ -16,7 +19,7 @@ pub struct Hard {
 impl Hard {
     pub fn new(setup: Setup) -> Result<Self> {
         let most_errors = setup.shape.max_errors.map_or(usize::MAX, |bound| bound.saturating_add(1));
-        Ok(Self { draw: Draw::new(&setup)?, most_errors, served: 0 })
+        Ok(Self { draw: Draw::new(&setup, SCHEDULE)?, most_errors, served: 0 })
     }
 }
 
@@ -33,7 +36,7 @@ impl Sampler for Hard {
                 self.draw.add(row);
             }
         }
-        self.draw.pad(size, explored.size());
+        self.draw.grow(size, explored.size());
         // Padding can lower a mean, and then only the whole dataset is sure to be hard.
         for program in (0..self.served).filter(|_| self.most_errors == usize::MAX) {
             if explored.risk(program, Some(self.draw.rows()))? < explored.risk(program, None)? * (1.0 - 1e-9) {

@@ -7,7 +7,7 @@ mod representative;
 
 use noisyn_plugin::{Plugin, export_plugin};
 
-use self::draw::Draw;
+use self::draw::{BROAD, Draw};
 use self::hard::Hard;
 use self::random::{Fixed, Full, Growing};
 use self::representative::Representative;
@@ -21,14 +21,16 @@ pub fn plugin() -> Plugin {
             Hard::new,
         )
         .sampler("representative", "Rows on which each program costs what it does on all (Definition 2.4)", |setup| {
-            Ok(Representative::new(Draw::new(&setup)?, 0))
+            Ok(Representative::new(Draw::new(&setup, BROAD)?, 0))
         })
         .sampler("focused", "A representative sample, and a few rows that the last program gets wrong", |setup| {
-            Ok(Representative::new(Draw::new(&setup)?, representative::FOCUS))
+            Ok(Representative::new(Draw::new(&setup, BROAD)?, representative::FOCUS))
         })
         .sampler("full", "The whole dataset", |setup| setup.options.allow(&[]).map(|()| Full))
-        .sampler("fixed", "One random sample, in every round", |setup| Draw::new(&setup).map(Fixed))
-        .sampler("growing", "A random sample that gains rows in each round", |setup| Draw::new(&setup).map(Growing))
+        .sampler("fixed", "One random sample, in every round", |setup| Draw::new(&setup, BROAD).map(Fixed))
+        .sampler("growing", "A random sample that gains rows in each round", |setup| {
+            Draw::new(&setup, BROAD).map(Growing)
+        })
 }
 
 export_plugin!(noisyn_samplers_plugin, plugin);

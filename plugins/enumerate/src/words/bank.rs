@@ -155,7 +155,7 @@ impl<T: Word> Bank<T> {
         &mut self,
         language: &Language,
         shelf: usize,
-        candidates: &mut Vec<Recipe>,
+        candidates: &mut [Recipe],
         keys: &mut Vec<u64>,
         target: usize,
         host: &dyn Host,
