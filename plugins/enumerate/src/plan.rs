@@ -99,11 +99,13 @@ impl<K: Copy> Plan<K> {
         }
     }
 
-    /// Orders the jobs by `rank` of their key, and then so that lopsided terms, the likelier ones, come first.
+    /// Orders the jobs by `rank` of their key, and then so that lopsided terms, the likelier ones, come first. Of equal
+    /// terms the first is kept, so unary operators wait a little: `x + 1` reads better than `-~x`.
     pub fn sort(&mut self, rank: impl Fn(K) -> usize) {
-        let smaller_operand =
-            |job: &Job<K>| job.ranges.iter().map(|range| range.start).min().filter(|_| job.ranges.len() > 1);
-        self.0.make_contiguous().sort_by_key(|job| (rank(job.key), smaller_operand(job)));
+        let smaller_operand = |job: &Job<K>| job.ranges.iter().map(|range| range.start).min();
+        self.0.make_contiguous().sort_by_key(|job| {
+            (rank(job.key), if job.ranges.len() == 1 { (Some(0), true) } else { (smaller_operand(job), false) })
+        });
     }
 
     /// The key of the next run.

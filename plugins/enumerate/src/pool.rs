@@ -23,6 +23,14 @@ pub struct Entry {
     behaviour: u64,
 }
 
+impl Entry {
+    /// At equal cost, fewer instructions read better.
+    fn beats(&self, other: &Self) -> bool {
+        let is_plainer = || self.program.instructions() < other.program.instructions();
+        self.score.beats(&other.score) || (!other.score.beats(&self.score) && is_plainer())
+    }
+}
+
 #[derive(Default)]
 pub struct Pool {
     /// The best first, each with a behaviour of its own.
@@ -90,9 +98,9 @@ impl Pool {
             let values = entry.program.evaluate(&probes.iter().map(Column::as_slice).collect::<Vec<_>>(), *rows)?;
             entry.behaviour = FixedState::default().hash_one((values.as_slice(), errors));
         }
-        if self.ranked.iter().all(|other| other.behaviour != entry.behaviour || score.beats(&other.score)) {
+        if self.ranked.iter().all(|other| other.behaviour != entry.behaviour || entry.beats(other)) {
             self.ranked.retain(|other| other.behaviour != entry.behaviour);
-            let rank = self.ranked.iter().position(|other| score.beats(&other.score)).unwrap_or(self.ranked.len());
+            let rank = self.ranked.iter().position(|other| entry.beats(other)).unwrap_or(self.ranked.len());
             self.ranked.insert(rank, entry);
             if self.ranked.len() > Self::room(setup) {
                 self.has_overflowed |= self.ranked.pop().is_some_and(|last| last.score.risk.errors == 0);
