@@ -1,0 +1,134 @@
+//! One query to Z3: a script in SMT-LIB goes in, and the values of some of its constants come out.
+
+use std::ffi::CStr;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
+
+use noisyn_plugin::{Error, Host, Result, Type, Value, smtlib};
+use z3::ast::{BV, Bool, Int};
+use z3::{Config, Context, Model, Params, SatResult, Solver, Tactic};
+
+/// How often a running query asks whether to stop.
+const POLL: Duration = Duration::from_millis(5);
+
+/// Straight to the SAT solver. On synthesis queries this is many times faster than Z3's default strategy.
+const BIT_BLAST: [&str; 5] = ["simplify", "solve-eqs", "card2bv", "bit-blast", "sat"];
+
+/// What Z3 says of a query.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Answer {
+    /// It holds with these values of the wanted constants.
+    Sat(Vec<Value>),
+    /// It holds for no values.
+    Unsat,
+    /// Z3 was stopped or gave up, which says nothing about the query.
+    Unknown,
+}
+
+/// How much one query may take.
+#[derive(Clone, Copy, Debug)]
+pub struct Budget {
+    /// Z3's own steps, which unlike seconds are the same on every run. A second is several million.
+    pub steps: Option<u32>,
+    /// Bytes.
+    pub memory: usize,
+}
+
+/// Declarations and assertions over Booleans, bit-vectors and integers.
+#[derive(Clone, Debug, Default)]
+pub struct Query {
+    /// Their text in SMT-LIB.
+    pub script: String,
+    /// The constants whose values are wanted.
+    pub wanted: Vec<(String, Type)>,
+    /// Whether any term is an integer, so that the query cannot be turned into bits.
+    pub has_integers: bool,
+}
+
+impl Query {
+    /// Declares a constant whose value is wanted, and returns its place in the answer.
+    pub fn declare(&mut self, name: &str, ty: Type) -> Result<usize> {
+        self.script += &format!("(declare-const {name} {})\n", smtlib::sort(ty)?);
+        self.wanted.push((name.to_owned(), ty));
+        Ok(self.wanted.len() - 1)
+    }
+
+    /// Asserts a formula.
+    pub fn assert(&mut self, formula: impl AsRef<str>) {
+        self.script.extend(["(assert ", formula.as_ref(), ")\n"]);
+    }
+
+    /// Runs Z3 until it answers, the budget is spent or the host says to stop.
+    pub fn solve(&self, budget: Budget, host: &dyn Host) -> Result<Answer> {
+        crate::library::open()?;
+        // A context of its own, because one that was interrupted refuses further work.
+        let run = || z3::with_z3_config(&Config::new(), || self.run(budget, host));
+        // The `z3` crate panics where Z3 fails to make an object, as it does when memory runs out.
+        catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|_| Err(Error::new("Z3 could not go on")))
+    }
+
+    fn run(&self, budget: Budget, host: &dyn Host) -> Result<Answer> {
+        let context = Context::thread_local();
+        let tactic = BIT_BLAST.iter().filter(|_| !self.has_integers).map(|name| Tactic::new(name));
+        let solver = tactic.reduce(|all, next| all.and_then(&next)).map_or_else(Solver::new, |all| all.solver());
+        let mut params = Params::new();
+        // Ctrl-C belongs to the host.
+        params.set_bool("ctrl_c", false);
+        params.set_u32("max_memory", u32::try_from(budget.memory >> 20).unwrap_or(u32::MAX));
+        params.set_u32("rlimit", budget.steps.unwrap_or(0));
+        solver.set_params(&params);
+        last_error(&context)?;
+        solver.from_string(&*self.script);
+        last_error(&context)?;
+
+        let handle = &context.handle();
+        let (done, running) = mpsc::channel::<()>();
+        let (result, interrupted) = thread::scope(|scope| {
+            let watcher = scope.spawn(move || {
+                let mut interrupted = false;
+                while running.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout) {
+                    if host.should_stop() {
+                        handle.interrupt();
+                        interrupted = true;
+                    }
+                }
+                interrupted
+            });
+            let result = solver.check();
+            drop(done);
+            (result, watcher.join().unwrap_or(true))
+        });
+        Ok(match result {
+            SatResult::Unsat => Answer::Unsat,
+            SatResult::Sat if !interrupted => {
+                solver.get_model().and_then(|model| self.values(&model)).map_or(Answer::Unknown, Answer::Sat)
+            }
+            _ => Answer::Unknown,
+        })
+    }
+
+    fn values(&self, model: &Model) -> Option<Vec<Value>> {
+        let value = |name: &str, ty| match ty {
+            Type::Bool => model.eval(&Bool::new_const(name), true)?.as_bool().map(Value::Bool),
+            Type::Bits { width, .. } => model.eval(&BV::new_const(name, width.into()), true)?.as_u64().map(Value::Bits),
+            Type::Int => model.eval(&Int::new_const(name), true)?.as_i64().map(|number| Value::Int(number.into())),
+            _ => None,
+        };
+        self.wanted.iter().map(|(name, ty)| value(name, *ty)).collect()
+    }
+}
+
+/// The `z3` crate turns off Z3's error handler, which would end the process, and does not look at the code left behind.
+fn last_error(context: &Context) -> Result<()> {
+    let context = context.get_z3_context();
+    // SAFETY: the context is alive, and Z3 keeps the message until its next call.
+    let message = unsafe {
+        match z3_sys::Z3_get_error_code(context) {
+            z3_sys::ErrorCode::Ok => return Ok(()),
+            code => CStr::from_ptr(z3_sys::Z3_get_error_msg(context, code)).to_string_lossy().into_owned(),
+        }
+    };
+    Err(Error::new(format!("Z3 refused a query: {}", message.trim())))
+}
