@@ -14,6 +14,7 @@ const BUNDLED_PLUGINS: &[EntryPoint] = &[
     // A later plugin overrides the names of an earlier one.
     noisyn_bitsyn::noisyn_bitsyn_plugin,
     noisyn_samplers::noisyn_samplers_plugin,
+    noisyn_genetic::noisyn_genetic_plugin,
     noisyn_enumerate::noisyn_enumerate_plugin,
     noisyn_text::noisyn_text_plugin,
     noisyn_numbers::noisyn_numbers_plugin,

@@ -7,7 +7,7 @@ use noisyn_core::{Control, Interrupt, Status, Stop, Type};
 use super::columns::Columns;
 use super::{Attempt, Learn};
 use crate::notation::{Kind, Typing};
-use crate::{Engine, Result};
+use crate::{Engine, ErrorKind, Result};
 
 /// The time that each spec gets before any gets more, and what each row adds to it.
 const FIRST_LOOK: Duration = Duration::from_millis(400);
@@ -40,7 +40,11 @@ pub(super) fn run(
     let (mut best, mut unfinished): (Option<Attempt>, Vec<&Entrant>) = (None, Vec::new());
     for (tried, entrant) in entrants.iter().enumerate() {
         let left = control.remaining().unwrap_or(Duration::MAX).as_secs_f64();
-        let result = attempt(entrant, &control.share((look / left).min(1.0 / (entrants.len() - tried) as f64)))?;
+        let result = match attempt(entrant, &control.share((look / left).min(1.0 / (entrants.len() - tried) as f64))) {
+            // Numbers may be too long for a spec's type, but anything is text.
+            Err(error) if error.kind() == ErrorKind::Data && entrant.0 != "text" => continue,
+            result => result?,
+        };
         let is_convincing = is_convincing(&result, typing);
         if is_convincing {
             unfinished.clear();
@@ -54,7 +58,7 @@ pub(super) fn run(
         }
     }
 
-    let mut best = best.expect("there is always an entrant");
+    let mut best = best.expect("text is always an entrant");
     unfinished.sort_by_key(|(name, _)| *name != best.plan.spec.origin());
     for (tried, entrant) in unfinished.iter().enumerate() {
         let is_leader = entrant.0 == best.plan.spec.origin();

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use noisyn_core::{Decimal, Type};
 use rust_decimal::RoundingStrategy;
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
 
 use super::commonest;
 
@@ -70,6 +71,12 @@ impl Number {
         number
     }
 
+    /// The same notation with this decimal mark, and the other mark between thousands if it had one there.
+    pub(super) fn with_decimal_comma(&self, decimal_comma: bool) -> Self {
+        let regroup = |mark| if matches!(mark, '.' | ',') { [',', '.'][usize::from(decimal_comma)] } else { mark };
+        Self { decimal_comma, group: self.group.map(regroup), ..self.clone() }
+    }
+
     /// Whether cells have more than digits and a sign.
     pub(super) fn is_adorned(&self) -> bool {
         !self.prefix.is_empty() || !self.suffix.is_empty() || self.digits > 0
@@ -105,6 +112,9 @@ impl Number {
             let points = unsigned.bytes().filter(|&byte| byte == b'.').count();
             return (points <= 1 && unsigned.len() > points).then_some(cell.into());
         }
+        if cell.contains(|c| ('０'..='９').contains(&c)) {
+            return self.standard(&cell.nfkc().collect::<String>()).map(|text| text.into_owned().into());
+        }
         let (negative, rest) = self.bare(cell);
         let (whole, fraction) = rest.split_once(if self.decimal_comma { ',' } else { '.' }).unwrap_or((rest, ""));
         let groups: Vec<_> = whole.split(|c| self.is_group_mark(c)).collect();
@@ -136,7 +146,7 @@ impl Number {
     #[inline]
     pub(super) fn decimal(&self, cell: &str) -> Option<Decimal> {
         let text = self.standard(cell)?;
-        let number = if text.contains(['e', 'E']) { Decimal::from_scientific(&text) } else { text.parse() }.ok()?;
+        let number = text.parse().or_else(|_| Decimal::from_scientific(&text)).ok()?;
         if self.is_percent() { number.checked_div(Decimal::ONE_HUNDRED) } else { Some(number) }
     }
 
@@ -163,7 +173,13 @@ impl Number {
     pub(super) fn write_decimal(&self, number: Decimal, out: &mut String) -> Option<()> {
         let number = if self.is_percent() { number.checked_mul(Decimal::ONE_HUNDRED)? } else { number };
         let round = |most: u8| number.round_dp_with_strategy(most.into(), RoundingStrategy::MidpointAwayFromZero);
-        self.write(&self.most_decimals.map_or(number, round).normalize().to_string(), out);
+        let number = self.most_decimals.map_or(number, round);
+        let mut buffer = itoa::Buffer::new();
+        let (digits, scale) = (buffer.format(number.mantissa().unsigned_abs()), number.scale() as usize);
+        match digits.len().checked_sub(scale) {
+            Some(whole @ 1..) => self.write_parts(number.is_sign_negative(), digits.split_at(whole), out),
+            _ => self.write(&number.to_string(), out),
+        }
         Some(())
     }
 
@@ -178,11 +194,15 @@ impl Number {
     #[inline]
     fn write(&self, standard: &str, out: &mut String) {
         let unsigned = standard.trim_start_matches('-');
-        let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, ""));
+        self.write_parts(standard.starts_with('-'), unsigned.split_once('.').unwrap_or((unsigned, "")), out);
+    }
+
+    #[inline]
+    fn write_parts(&self, is_negative: bool, (whole, fraction): (&str, &str), out: &mut String) {
         let fraction = fraction.trim_end_matches('0');
         let zeros =
             |wanted: u8, present: &str| std::iter::repeat_n('0', usize::from(wanted).saturating_sub(present.len()));
-        out.extend((standard.starts_with('-') && (whole, fraction) != ("0", "")).then_some('-'));
+        out.extend((is_negative && (whole, fraction) != ("0", "")).then_some('-'));
         out.push_str(&self.prefix);
         out.extend(zeros(self.digits, whole));
         match self.group {

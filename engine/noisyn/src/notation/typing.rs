@@ -145,15 +145,23 @@ impl<'a> Typing<'a> {
     /// The bit-vector type for columns that work together. Digits set it; decimals get 64 bits unless they fill 32.
     pub fn word_type(&self, columns: &[usize]) -> Type {
         let width = |&column: &usize| if let Kind::Word(width) = self.kind(column) { Some(width) } else { None };
-        if let Some(width) = columns.iter().filter_map(width).max() {
-            return Type::bits(width);
-        }
         let integers = |&column: &usize| {
             let number = self.number(column);
             self.samples[column].iter().filter_map(move |cell| number.integer(cell))
         };
+        if let Some(digits) = columns.iter().filter_map(width).max() {
+            // Decimals beside them must fit too, but for a few that may be wrong rows.
+            let needed = |column| {
+                let mut bits: Vec<_> =
+                    integers(column).map(|number| 128 - number.unsigned_abs().leading_zeros()).collect();
+                bits.sort_unstable();
+                bits.iter().nth_back(bits.len() / 8).map_or(0, |&bits| bits.min(64) as u8)
+            };
+            let decimals = columns.iter().filter(|column| width(column).is_none()).map(needed).max().unwrap_or(0);
+            return Type::bits(if decimals > digits { decimals.next_power_of_two() } else { digits });
+        }
         let (least, most) = columns.iter().flat_map(integers).fold((0, 0), |(a, b), n| (n.min(a), n.max(b)));
-        let fills = most.max(-least) >= 1 << 30;
+        let fills = most.max(least.saturating_neg()) >= 1 << 30;
         match (least, most) {
             (-0x8000_0000..0, ..=0x7fff_ffff) if fills => Type::Bits { width: 32, signed: true },
             (0, 0x8000_0000..=0xffff_ffff) => Type::bits(32),
@@ -223,14 +231,19 @@ impl<'a> Typing<'a> {
         8 * cells.iter().filter(|cell| differs(cell)).count() <= cells.len()
     }
 
-    /// A saved field for this table's column: with the column's own notation, if that reads more of it.
+    /// A saved field for this table's column: with its decimal mark, and its whole notation if that reads more of it.
     pub fn adapt(&self, column: usize, saved: &Field) -> Field {
-        let (read, all) = self.readable(column, saved);
-        let is_overruled = matches!(saved.notation, Notation::Number(_))
-            && self.has_decimal_comma(column).is_some_and(|comma| comma != saved.number().decimal_comma);
-        let own = (read < all || is_overruled).then(|| self.field(column, saved.ty).ok()).flatten();
-        let is_better = |own: &Field| self.readable(column, own).0 + usize::from(is_overruled) > read;
-        own.filter(is_better).map_or_else(|| saved.clone(), |own| Field { name: saved.name.clone(), ..own })
+        let mut field = saved.clone();
+        if matches!(field.notation, Notation::Number(_) | Notation::Plain)
+            && matches!(field.ty, Type::Bits { .. } | Type::Int | Type::Decimal | Type::Float)
+            && let Some(comma) = self.has_decimal_comma(column)
+        {
+            field.notation = Notation::Number(field.number().with_decimal_comma(comma));
+        }
+        let (read, all) = self.readable(column, &field);
+        let own = (read < all).then(|| self.field(column, saved.ty).ok()).flatten();
+        let own = own.filter(|own| self.readable(column, own).0 > read);
+        Field { notation: own.map_or(field.notation, |own| own.notation), ..field }
     }
 }
 

@@ -1,6 +1,6 @@
 //! A program's values on a table, and how they compare with its target column.
 
-use noisyn_core::{Column, Examples, Slice, Term, Type};
+use noisyn_core::{Cell, Column, Examples, Slice, Term, Type};
 use noisyn_table::{Cells, Table};
 
 use super::{Program, unreadable};
@@ -165,6 +165,7 @@ fn is_defined(values: Slice, row: usize, ty: Type) -> bool {
     match ty {
         Type::Bool | Type::Bits { .. } => true,
         Type::Text | Type::List => values.texts().get(row) != noisyn_core::UNDEFINED_TEXT,
+        Type::Int | Type::Decimal => i128::read(values, row).is_some(),
         _ => values.value(row, ty) != noisyn_core::Value::Undefined,
     }
 }
