@@ -33,3 +33,8 @@ pub use notation::{Conventions, DateOrder, Field};
 pub use program::{Applied, Apply, Finding, Output, Predictions, Program, Verdict};
 pub use report::{Disagreement, Filled, Outlier, Report, Row, TradeOff, Unhandled};
 pub use search::{Cancel, Listener, Progress, Search};
+
+/// The manual's snippets run as doc tests.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/rust.md")]
+struct Manual;

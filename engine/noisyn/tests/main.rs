@@ -3,5 +3,7 @@
 #![allow(missing_docs)]
 
 mod apply;
+mod cases;
 mod commands;
 pub mod helper;
+mod manual;
