@@ -90,7 +90,12 @@ impl Source for Delimited {
         if self.fenced && text.trim() == "```" {
             record.clear();
         }
-        self.input.consume(length);
+        // Only a quoted cell can hold a line end, and then the row is longer than its cells and their separators.
+        if length <= text.len() + cells {
+            self.input.consume_line(length)
+        } else {
+            self.input.consume(length)
+        }
         Ok(true)
     }
 }

@@ -63,6 +63,14 @@ impl Input {
         self.start += count;
     }
 
+    /// As [`consume`](Self::consume), for bytes of which only the last can end a line.
+    #[inline]
+    pub fn consume_line(&mut self, count: usize) {
+        self.start += count.saturating_sub(1);
+        self.after_return = false;
+        self.consume(count.min(1));
+    }
+
     /// Moves past the bytes that satisfy `skip`, and returns the next.
     #[inline]
     pub fn skip_while(&mut self, skip: impl Fn(u8) -> bool) -> Result<Option<u8>, Error> {

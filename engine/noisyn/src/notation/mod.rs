@@ -93,7 +93,7 @@ impl Field {
     /// Appends a cell's value, if it has one.
     #[inline]
     fn push(&self, cell: &str, column: &mut Column) -> Option<()> {
-        let bare = || cell.trim();
+        let bare = || trimmed(cell);
         match (self.ty, &self.notation) {
             (Type::Text, _) => composed(cell).write(column),
             (Type::List, _) => serde_json::from_str::<Vec<String>>(cell).ok()?.write(column),
@@ -114,7 +114,7 @@ impl Field {
     #[inline]
     fn integer(&self, cell: &str) -> Option<i128> {
         match &self.notation {
-            Notation::Radix(radix) if radix.prefix.is_empty() => u64::from_str_radix(cell, 16).ok().map(i128::from),
+            Notation::Radix(radix) if radix.prefix.is_empty() => radix::unprefixed(cell, 4).map(i128::from),
             _ => radix::prefixed(cell).or_else(|| self.number().integer(cell)),
         }
     }
@@ -170,6 +170,12 @@ impl Field {
             number.most_decimals = None;
         }
     }
+}
+
+#[inline]
+fn trimmed(cell: &str) -> &str {
+    let is_bare = |end: Option<&u8>| end.is_some_and(u8::is_ascii_graphic);
+    if is_bare(cell.as_bytes().first()) && is_bare(cell.as_bytes().last()) { cell } else { cell.trim() }
 }
 
 fn is_missing(cell: &str) -> bool {

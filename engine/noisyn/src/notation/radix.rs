@@ -29,9 +29,27 @@ fn bits_per_digit(prefix: &str) -> u32 {
 #[inline]
 pub(super) fn prefixed(cell: &str) -> Option<i128> {
     let (prefix, digits) = split(cell)?;
-    let base = 1 << bits_per_digit(prefix);
-    let magnitude = u64::from_str_radix(digits, base).or_else(|_| u64::from_str_radix(&digits.replace('_', ""), base));
-    magnitude.ok().map(|magnitude| if cell.starts_with('-') { -i128::from(magnitude) } else { magnitude.into() })
+    let magnitude = i128::from(unprefixed(digits, bits_per_digit(prefix))?);
+    Some(if cell.starts_with('-') { -magnitude } else { magnitude })
+}
+
+/// The value of digits of `step` bits each. A table reads them, since a branch on digit or letter cannot be predicted.
+#[inline]
+pub(super) fn unprefixed(digits: &str, step: u32) -> Option<u64> {
+    const VALUES: [u8; 256] = {
+        let (mut values, mut byte) = ([u8::MAX; 256], 0u8);
+        while byte < 128 {
+            if let Some(value) = (byte as char).to_digit(16) {
+                values[byte as usize] = value as u8;
+            }
+            byte += 1;
+        }
+        values
+    };
+    let mut values = digits.bytes().filter(|&byte| byte != b'_').map(|byte| u64::from(VALUES[usize::from(byte)]));
+    let append =
+        |word: u64, value: u64| (value >> step == 0 && word >> (64 - step) == 0).then_some(word << step | value);
+    values.try_fold(0, append).filter(|_| digits.as_bytes().last().is_some_and(|&byte| byte != b'_'))
 }
 
 impl Radix {
