@@ -16,6 +16,8 @@ const BUNDLED_PLUGINS: &[EntryPoint] = &[
     noisyn_samplers::noisyn_samplers_plugin,
     noisyn_genetic::noisyn_genetic_plugin,
     noisyn_enumerate::noisyn_enumerate_plugin,
+    #[cfg(feature = "z3")]
+    noisyn_z3::noisyn_z3_plugin,
     noisyn_text::noisyn_text_plugin,
     noisyn_numbers::noisyn_numbers_plugin,
 ];

@@ -5,19 +5,26 @@
 //!
 //! Nothing here prints or keeps global state. Engines are independent, and one may serve several threads at once.
 
+mod ask;
+mod check;
 mod engine;
 mod error;
 mod files;
 mod learn;
 mod listing;
 mod notation;
+mod probes;
 mod program;
+mod prove;
 mod report;
 mod search;
+mod simplify;
+mod sygus;
 
 #[cfg(feature = "cli")]
 pub mod cli;
 
+pub use ask::{Ask, Oracle, OracleCommand, Question, Reply};
 pub use engine::{Engine, Method};
 pub use error::{Error, ErrorKind, Result};
 pub use files::{check_outputs, read_text, write_file};
@@ -29,8 +36,11 @@ pub use noisyn_plugin as plugin;
 pub use noisyn_plugin::Plugin;
 pub use noisyn_spec::{Choice, Spec};
 pub use noisyn_table::{Cells, Place, ReadOptions, Reader, Table, Unit};
+#[cfg(feature = "z3")]
+pub use noisyn_z3::install as install_z3;
 pub use notation::{Conventions, DateOrder, Field};
 pub use program::{Applied, Apply, Finding, Output, Predictions, Program, Verdict};
+pub use prove::Evidence;
 pub use report::{Disagreement, Filled, Outlier, Report, Row, TradeOff, Unhandled};
 pub use search::{Cancel, Listener, Progress, Search};
 
@@ -38,3 +48,5 @@ pub use search::{Cancel, Listener, Progress, Search};
 #[cfg(doctest)]
 #[doc = include_str!("../docs/rust.md")]
 struct Manual;
+pub use simplify::{Simplified, Simplify};
+pub use sygus::{Solution, Sygus};

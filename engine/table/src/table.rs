@@ -84,6 +84,15 @@ impl Table {
         &self.columns[index]
     }
 
+    /// The same table with other cells in the column at `index`, cut or padded to its rows.
+    pub fn with_column(&self, index: usize, mut cells: Cells) -> Self {
+        let mut table = self.clone();
+        cells.resize(self.len());
+        table.columns[index] = cells;
+        table.stored.get_mut(index).into_iter().for_each(|stored| stored.fill(Stored::default()));
+        table
+    }
+
     /// The number of data rows.
     pub fn len(&self) -> usize {
         self.numbers.len()

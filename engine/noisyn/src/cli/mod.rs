@@ -3,10 +3,16 @@
 //! Each command is a file with its `Arguments` and a `run` that only parses, calls the API and prints.
 
 mod apply;
+mod ask;
+mod check;
 mod learn;
 mod list;
 mod options;
 mod progress;
+#[cfg(feature = "z3")]
+mod setup;
+mod simplify;
+mod sygus;
 
 use std::ffi::OsString;
 use std::fmt::Display;
@@ -30,6 +36,18 @@ enum Command {
     Learn(learn::Arguments),
     /// Write a table back with a saved program's predictions
     Apply(apply::Arguments),
+    /// Learn by asking you, or a program, where the rival rules disagree
+    Ask(ask::Arguments),
+    /// Solve a SyGuS file
+    Sygus(sygus::Arguments),
+    /// Find a smaller expression that is proved equivalent
+    Simplify(simplify::Arguments),
+    /// Check a spec or a SyGuS file
+    Check(check::Arguments),
+    /// Install something that a feature needs
+    #[cfg(feature = "z3")]
+    #[command(subcommand)]
+    Setup(setup::What),
     /// List the specs, plugins, operators and languages
     List(list::Arguments),
     /// Print a shell's completion script
@@ -60,6 +78,12 @@ impl Command {
         match self {
             Self::Learn(arguments) => learn::run(arguments),
             Self::Apply(arguments) => apply::run(arguments),
+            Self::Ask(arguments) => ask::run(arguments),
+            Self::Sygus(arguments) => sygus::run(arguments),
+            Self::Simplify(arguments) => simplify::run(arguments),
+            Self::Check(arguments) => check::run(arguments),
+            #[cfg(feature = "z3")]
+            Self::Setup(what) => setup::run(what),
             Self::List(arguments) => list::run(arguments),
             Self::Completions { shell } => {
                 let mut script = Vec::new();

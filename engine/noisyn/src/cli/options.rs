@@ -108,7 +108,7 @@ pub(super) fn threads(text: &str) -> Result<usize, &'static str> {
     text.parse().ok().filter(|count| (1..=1024).contains(count)).ok_or("write a number from 1 to 1024")
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+pub(super) fn seconds(text: &str) -> Result<Duration, &'static str> {
     let seconds = text.trim_end_matches('s').parse().ok().filter(|&seconds: &f64| seconds > 0.0);
     let seconds = seconds.ok_or("write a number of seconds above 0, or `inf`")?;
     Ok(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))

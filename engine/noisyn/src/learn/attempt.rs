@@ -14,7 +14,7 @@ pub(crate) struct Attempt {
     pub plan: Plan,
     pub problem: Problem,
     pub outcome: Outcome,
-    loss: Option<Term>,
+    pub loss: Option<Term>,
 }
 
 impl Attempt {

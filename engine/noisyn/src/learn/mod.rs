@@ -14,6 +14,7 @@ use noisyn_table::{ReadOptions, Reader, Table};
 
 pub(crate) use self::attempt::Attempt;
 use self::columns::Columns;
+pub(crate) use self::columns::Plan;
 use crate::notation::Typing;
 use crate::{Conventions, Engine, ErrorKind, Report, Result, Search};
 

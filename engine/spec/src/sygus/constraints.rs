@@ -1,7 +1,7 @@
 //! Constraints that are more than examples: they must hold for all values of the declared variables.
 
 use foldhash::HashSet;
-use noisyn_core::{Node, NodeId, Op, Term, TermBuilder, Type, Value};
+use noisyn_core::{Node, NodeId, Op, Operator, Semantics, Term, TermBuilder, Type, Value};
 
 use super::Task;
 use super::terms::Symbols;
@@ -28,6 +28,29 @@ pub struct Equation {
 }
 
 impl Constraints {
+    /// The constraint to equal `reference`, a term over these inputs. `differs` is the library's `!=` for its type.
+    pub fn equal_to(reference: &Term, inputs: &[(String, Type)], differs: &Op) -> Self {
+        let arguments: Vec<_> = inputs.iter().enumerate().map(|(at, input)| Term::input(at, input.1)).collect();
+        let types: Vec<_> = arguments.iter().map(Term::ty).collect();
+        let function = Op::from(Operator::with_semantics("f", &types, reference.ty(), Semantics::Opaque));
+        let violation = Term::apply(differs, [&Term::apply(&function, &arguments), reference]);
+        let equation = Equation { guard: always(), arguments, result: reference.clone() };
+        Self { variables: inputs.to_vec(), equations: Some(vec![equation]), function, violation }
+    }
+
+    /// The function over its own parameters, if the constraints just say what it equals.
+    pub fn reference(&self) -> Option<Term> {
+        let [Equation { guard, arguments, result }] = self.equations.as_deref()? else { return None };
+        let parameter = |node: &Node| arguments.iter().position(|argument| argument.nodes() == [node.clone()]);
+        let is_bound = |node: &Node| !matches!(node, Node::Input(..)) || parameter(node).is_some();
+        (*guard == always() && result.nodes().iter().all(is_bound)).then(|| {
+            result.rewrite(|builder, _, node| match (&node, parameter(&node)) {
+                (&Node::Input(_, ty), Some(position)) => builder.add(Node::Input(position, ty)),
+                _ => builder.add(node),
+            })
+        })
+    }
+
     /// A Boolean term that is true where `program`, taken for the function, breaks a constraint.
     pub fn violation(&self, program: &Term) -> Term {
         let body = program.rewrite(|builder, _, node| match node {
@@ -112,4 +135,8 @@ fn equation(builder: &TermBuilder, function: &Op, guard: NodeId, call: NodeId, r
     let plain = |&id: &NodeId| Some(builder.finish(id)).filter(|term| !term.nodes().iter().any(is_call));
     let arguments = Some(builder.node(call)).filter(|node| is_call(node))?.operands().iter().map(plain);
     Some(Equation { guard: plain(&guard)?, arguments: arguments.collect::<Option<_>>()?, result: plain(&result)? })
+}
+
+fn always() -> Term {
+    Term::literal(Value::Bool(true), Type::Bool)
 }

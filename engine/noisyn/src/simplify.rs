@@ -1,0 +1,122 @@
+//! From an obfuscated expression to the smallest equivalent that can be found.
+
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use noisyn_core::{Examples, Formula, Grammar, Lambda, Laws, Measure, Node, Objective, Rule, Term, Type};
+use noisyn_spec::{Constraints, Inputs, Spec};
+
+use crate::prove::Goal;
+use crate::{Engine, Error, Evidence, Field, Method, Program, Result, Search};
+
+const USUAL_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// The options of [`Engine::simplify`].
+#[derive(Clone, Default)]
+pub struct Simplify {
+    /// The type of the variables; `u64` by default. A spec that declares its inputs gives their types itself.
+    pub ty: Option<Type>,
+    /// The grammar of the result, and further operators for the expression. By default `bitsyn`.
+    pub spec: Option<Spec>,
+    /// The generator's name.
+    pub generator: Option<String>,
+    /// Limits, seed, progress and cancelling. The time limit is 10 seconds by default.
+    pub search: Search,
+}
+
+/// An expression's smallest known equivalent. It displays as a report for people.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Simplified {
+    /// The equivalent, which is the expression itself if none is smaller.
+    pub program: Program,
+    /// What shows that the two are equal.
+    pub evidence: Evidence,
+    /// The nodes of the expression as it was given.
+    pub original_size: usize,
+}
+
+impl fmt::Display for Simplified {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let (before, after) = (self.original_size, self.program.term().size());
+        writeln!(f, "{}\n", self.program)?;
+        match self.evidence {
+            _ if after >= before => writeln!(f, "No smaller equivalent was found. Size {before}."),
+            Evidence::Proved => writeln!(f, "Proved equivalent. Size {after}, from {before}."),
+            Evidence::Tested(tests) => {
+                writeln!(f, "Tested only, on {tests} inputs: the proof ran out of time. Size {after}, from {before}.")
+            }
+        }
+    }
+}
+
+impl Engine {
+    /// Looks for a smaller expression with the same value on every input, and proves it so with Z3.
+    pub fn simplify(&self, expression: &str, options: &Simplify) -> Result<Simplified> {
+        let search = Search { timeout: options.search.timeout.or(Some(USUAL_TIMEOUT)), ..options.search.clone() };
+        let (control, ty) = (search.start(), options.ty.unwrap_or(Type::bits(64)));
+        let spec = options.spec.clone().map_or_else(|| self.spec("bitsyn"), Ok)?;
+        let inputs: Vec<_> = match spec.inputs() {
+            Inputs::Named(named) => named.iter().map(|(name, kind)| (name.clone(), kind.or(ty))).collect(),
+            Inputs::Columns(kind) => {
+                noisyn_spec::variables(expression)?.into_iter().map(|name| (name, kind.or(ty))).collect()
+            }
+        };
+        let wanted = inputs.is_empty().then(|| spec.output().or(ty));
+        let original = spec.expression(expression, &inputs, wanted, self.registry())?;
+        let output = original.ty();
+        if !spec.output().admits(output) {
+            let advice = "give another with `--spec`, or write a condition as `ite(c, 1, 0)`";
+            return Err(Error::usage(format!(
+                "the expression is {output}, but the spec writes {}; {advice}",
+                spec.output()
+            )));
+        }
+        let synthesizer = spec.check(&inputs, output, self.registry())?;
+        let method = Method::of(&synthesizer).choosing(options.generator.as_deref(), None);
+        let mut grammar = synthesizer.grammar;
+        if options.spec.is_none() {
+            fit_to(&mut grammar, &original);
+        }
+        let differs = self.registry().resolve("!=", &[], &[output; 2])?;
+        let differs = differs.ok_or_else(|| Error::usage(format!("values of type {output} cannot be compared")))?;
+        let by_size = Objective {
+            regularizer: Some(Formula::Variable(Measure::Nodes)),
+            lambda: Lambda::Fixed(1e-4),
+            ..Objective::default()
+        };
+        let goal = Goal {
+            grammar: Arc::new(Grammar { max_nodes: Some(original.size() - 1), ..grammar }),
+            examples: Examples::new(inputs.iter().map(|input| input.1), output),
+            constraints: &Constraints::equal_to(&original, &inputs, &differs),
+            objective: by_size,
+            steps: None,
+        };
+        let smaller = if original.size() > 1 { self.prove(goal, &method, &search, &control)?.1 } else { None };
+        let original_size = original.size();
+        let (term, evidence) = smaller.unwrap_or((original, Evidence::Proved));
+        let fields = inputs.into_iter().map(|(name, ty)| Field::new(name, ty)).collect();
+        Ok(Simplified { program: Program::new(term, fields, Field::new("result", output))?, evidence, original_size })
+    }
+}
+
+/// Gives the default grammar the expression's constants. If its low bits depend on low bits only, as in mixed
+/// Boolean-arithmetic, the search keeps to such operators, on which it is much faster.
+fn fit_to(grammar: &mut Grammar, original: &Term) {
+    let keeps_low_bits = |term: &Term| {
+        term.nodes().iter().all(|node| !matches!(node, Node::Apply(op, _) if !op.laws.contains(Laws::LOW_BITS)))
+    };
+    let start = &mut grammar.nonterminals[0];
+    if keeps_low_bits(original) {
+        start.rules.retain(|rule| keeps_low_bits(&rule.pattern));
+    }
+    let literals =
+        original.nodes().iter().zip(0..).filter(|(node, _)| matches!(node, Node::Literal(_, ty) if *ty == start.ty));
+    let literals: Vec<_> = literals.map(|(_, id)| original.subterm(id)).collect();
+    for literal in literals.into_iter().take(8) {
+        if start.rules.iter().all(|rule| rule.pattern != literal) {
+            start.rules.push(Rule::new(literal, []));
+        }
+    }
+}
