@@ -67,6 +67,9 @@ impl<'a> Form<'a> {
         };
         let (before, after) = (before.trim_end(), after.trim_start());
         let keyword = |word| target == Target::Sql && ["WHEN", "THEN", "ELSE", "END", "AS"].contains(&word);
+        if self.pieces.len() == 3 && before.is_empty() && after.is_empty() {
+            return true;
+        }
         let opens = before.ends_with(['(', '[', '{', ',']) || (target == Target::Rust && before == "if");
         (opens || before.rsplit(' ').next().is_some_and(keyword))
             && (after.starts_with([')', ']', '}', '{', ',']) || after.split(' ').next().is_some_and(keyword))

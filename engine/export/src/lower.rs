@@ -11,7 +11,7 @@ use crate::Target::{self, *};
 use crate::form::{Form, Manner, Piece, at_width};
 use crate::helpers::Helpers;
 use crate::names::{Names, words};
-use crate::syntax::{DECIMAL_IN, DECIMAL_OUT, lane_bits, passed_bits};
+use crate::syntax::{DECIMAL_IN, lane_bits, passed_bits};
 
 /// A subterm whose code is longer gets a name. That keeps lines readable, and nesting within every compiler's limit.
 const LONGEST_OPERAND: usize = 56;
@@ -116,7 +116,8 @@ impl Lowering<'_> {
         self.body.calls.extend(calls.map(String::from));
 
         let mut result = Expression::new(String::new(), op.result);
-        (result.partial, result.unmasked) = (calls_helper && !is_word, form.wraps);
+        let may_fail = calls_helper || fixed.iter().flat_map(|code| words(code)).any(|word| word == target.undefined());
+        (result.partial, result.unmasked) = (may_fail && !is_word, form.wraps);
         for (position, operand) in operands.iter_mut().enumerate() {
             let is_raw = form.pieces.contains(&Piece::Operand(position, Manner::Raw));
             // A macro of SQL copies its arguments.
@@ -231,16 +232,8 @@ impl Lowering<'_> {
     }
 
     /// The result, converted to what callers expect.
-    fn output(&mut self, mut value: Expression) -> String {
+    fn output(&self, mut value: Expression) -> String {
         let (target, ty) = (self.target, value.ty);
-        if ty == Type::Decimal && self.helpers.defines(DECIMAL_OUT) {
-            if value.partial {
-                value = if value.simple { value } else { self.named(value) };
-                value.guards = vec![value.code.clone()];
-            }
-            self.body.calls.insert(DECIMAL_OUT.into());
-            value.code = format!("{DECIMAL_OUT}({})", value.code);
-        }
         self.mask(&mut value);
         self.guard(&mut value);
         let (mut code, sign) = (value.code, ty.mask() / 2 + 1);

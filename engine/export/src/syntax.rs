@@ -5,9 +5,7 @@ use noisyn_core::{Type, Value};
 use crate::Target::{self, *};
 
 /// The helper that makes a decimal from a text or a number.
-pub const DECIMAL_IN: &str = "dec";
-/// The helper, if there is one, that turns a decimal into what callers get.
-pub const DECIMAL_OUT: &str = "dec_out";
+pub const DECIMAL_IN: &str = "to_decimal";
 
 /// The bits of the integer type in which C and Rust compute a bit-vector. Narrower types would be promoted to C's
 /// signed `int`, where overflow is undefined.
@@ -103,7 +101,7 @@ impl Target {
         format!("{quote}{}{quote}", text.chars().map(escape).collect::<String>())
     }
 
-    fn undefined(self) -> &'static str {
+    pub(crate) fn undefined(self) -> &'static str {
         match self {
             Python => "None",
             Sql => "NULL",

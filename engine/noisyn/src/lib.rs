@@ -9,6 +9,7 @@ mod ask;
 mod check;
 mod engine;
 mod error;
+mod export;
 mod files;
 mod learn;
 mod listing;
@@ -31,6 +32,7 @@ pub use files::{check_outputs, read_text, write_file};
 pub use learn::{Learn, Loss};
 pub use listing::{Item, Section};
 pub use noisyn_core::{Decimal, Interrupt, Lambda, Status, Stop, Term, Type, Value};
+pub use noisyn_export::{Export, Target};
 /// What a host needs to supply its own operators, generators, samplers and domains.
 pub use noisyn_plugin as plugin;
 pub use noisyn_plugin::Plugin;

@@ -5,5 +5,6 @@
 mod apply;
 mod cases;
 mod commands;
+mod export;
 pub mod helper;
 mod manual;

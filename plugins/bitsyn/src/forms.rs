@@ -93,13 +93,15 @@ fn on_bits(name: &str) -> Forms {
 #[rustfmt::skip]
 fn on_others(name: &str, ty: Type) -> Forms {
     match (name, ty) {
-        ("eq", Type::Decimal | Type::List) => &[("python", "{0?} == {1?}"), ("javascript", "alike({0?}, {1?})"),
-                                                ("sql", "{0?} IS NOT DISTINCT FROM {1?}")],
-        (_, Type::Decimal | Type::List) => &[("python", "{0?} != {1?}"), ("javascript", "!alike({0?}, {1?})"),
-                                             ("sql", "{0?} IS DISTINCT FROM {1?}")],
+        ("eq", Type::List) => &[("python", "{0?} == {1?}"), ("sql", "{0?} IS NOT DISTINCT FROM {1?}"),
+                                ("javascript", "JSON.stringify({0?}) === JSON.stringify({1?})")],
+        ("ne", Type::List) => &[("python", "{0?} != {1?}"), ("sql", "{0?} IS DISTINCT FROM {1?}"),
+                                ("javascript", "JSON.stringify({0?}) !== JSON.stringify({1?})")],
         ("eq", _) => &[("python", "{0?} == {1?}"), ("javascript", "{0?} === {1?}"),
                        ("sql", "{0?} IS NOT DISTINCT FROM {1?}")],
-        _ => &[("python", "{0?} != {1?}"), ("javascript", "{0?} !== {1?}"), ("sql", "{0?} IS DISTINCT FROM {1?}")],
+        ("ne", _) => &[("python", "{0?} != {1?}"), ("javascript", "{0?} !== {1?}"),
+                       ("sql", "{0?} IS DISTINCT FROM {1?}")],
+        _ => &[],
     }
 }
 

@@ -27,7 +27,7 @@ pub static OPERATORS: &[Definition] = &[
         .inverse(0, kernel!(|sum: Decimal, b: Decimal| sum.checked_sub(b)?))
         .inverse(1, kernel!(|a: Decimal, sum: Decimal| sum.checked_sub(a)?))
         .smtlib("(+ {0} {1})")
-        .code("({0} + {1})", "add_decimals({0}, {1})", "({0} + {1})"),
+        .code("{0} + {1}", "add_decimals({0}, {1})", "{0} + {1}"),
     Definition::new("sub", &[DECIMAL, DECIMAL], DECIMAL, kernel!(|a: Decimal, b: Decimal| a.checked_sub(b)?))
         .about("The difference")
         .symbol("-")
@@ -35,7 +35,7 @@ pub static OPERATORS: &[Definition] = &[
         .inverse(0, kernel!(|difference: Decimal, b: Decimal| difference.checked_add(b)?))
         .inverse(1, kernel!(|a: Decimal, difference: Decimal| a.checked_sub(difference)?))
         .smtlib("(- {0} {1})")
-        .code("({0} - {1})", "subtract_decimals({0}, {1})", "({0} - {1})"),
+        .code("{0} - {1}", "subtract_decimals({0}, {1})", "{0} - {1}"),
     Definition::new("mul", &[DECIMAL, DECIMAL], DECIMAL, kernel!(|a: Decimal, b: Decimal| a.checked_mul(b)?))
         .about("The product")
         .symbol("*")
@@ -43,7 +43,7 @@ pub static OPERATORS: &[Definition] = &[
         .inverse(0, kernel!(|product: Decimal, b: Decimal| product.checked_div(b)?))
         .inverse(1, kernel!(|a: Decimal, product: Decimal| product.checked_div(a)?))
         .smtlib("(* {0} {1})")
-        .code("({0} * {1})", "multiply_decimals({0}, {1})", "multiply_decimals({0}, {1})"),
+        .code("{0} * {1}", "multiply_decimals({0}, {1})", "multiply_decimals({0}, {1})"),
     Definition::new("div", &[DECIMAL, DECIMAL], DECIMAL, kernel!(|a: Decimal, b: Decimal| a.checked_div(b)?))
         .about("The quotient, to 28 digits")
         .symbol("/")
@@ -56,7 +56,7 @@ pub static OPERATORS: &[Definition] = &[
         .symbol("-")
         .inverse(0, kernel!(|negated: Decimal| -negated))
         .smtlib("(- {0})")
-        .code("(- {0})", "subtract_decimals('0', {0})", "(- {0})"),
+        .code("-{0}", "subtract_decimals('0', {0})", "-{0}"),
     Definition::new("abs", &[DECIMAL], DECIMAL, kernel!(|a: Decimal| a.abs()))
         .about("Without its sign")
         .smtlib("(ite (< {0} 0.0) (- {0}) {0})")
@@ -81,10 +81,10 @@ pub static OPERATORS: &[Definition] = &[
     Definition::new("decimal", &[Int], DECIMAL, kernel!(|n: i128| Decimal::try_from_i128_with_scale(n, 0).ok()?))
         .about("The same number as a decimal")
         .smtlib("(to_real {0})")
-        .code("dec({0})", "dec({0})", "dec({0})"),
+        .code("to_decimal({0})", "to_decimal({0})", "to_decimal({0})"),
     Definition::new("decimal", &[Float], DECIMAL, kernel!(|x: f64| x.to_string().parse::<Decimal>().ok()?))
         .about("The shortest decimal that reads back as this float")
-        .code("dec({0})", "dec({0})", "dec({0})"),
+        .code("to_decimal({0})", "to_decimal({0})", "to_decimal({0})"),
     Definition::new("int", &[DECIMAL], Int, kernel!(|number: Decimal| number.floor().normalize().mantissa()))
         .about("The integer at or below")
         .smtlib("(to_int {0})")

@@ -46,7 +46,7 @@ pub static OPERATORS: &[Definition] = &[
         .about("With the other sign")
         .symbol("-")
         .inverse(0, kernel!(|negated: f64| -negated))
-        .code("(- {0})", "(- {0})", "(- {0})"),
+        .code("-{0}", "-{0}", "-{0}"),
     Definition::new("abs", &[Float], Float, kernel!(|x: f64| x.abs())).about("Without its sign").code(
         "abs({0})",
         "Math.abs({0})",
@@ -54,11 +54,11 @@ pub static OPERATORS: &[Definition] = &[
     ),
     Definition::new("pow", &[Float, Float], Float, kernel!(|base: f64, exponent: f64| base.powf(exponent)))
         .about("The first to the power of the second")
-        .code("float_call('pow', {0}, {1})", "finite(Math.pow({0}, {1}))", "finite(pow({0}, {1}))"),
+        .code("float_call('pow', {0}, {1})", "finite(Math.pow({0}, {1}))", "finite(try(pow({0}, {1})))"),
     Definition::new("sqrt", &[Float], Float, kernel!(|x: f64| x.sqrt()))
         .about("The square root")
         .inverse(0, kernel!(|root: f64| root * root))
-        .code("float_call('sqrt', {0})", "finite(Math.sqrt({0}))", "sqrt(CASE WHEN {0} >= 0 THEN {0} END)"),
+        .code("float_call('sqrt', {0})", "finite(Math.sqrt({0}))", "sqrt(if({0} >= 0, {0}, NULL))"),
     Definition::new("exp", &[Float], Float, kernel!(|x: f64| x.exp()))
         .about("e to this power")
         .inverse(0, kernel!(|power: f64| power.ln()))
@@ -66,7 +66,7 @@ pub static OPERATORS: &[Definition] = &[
     Definition::new("ln", &[Float], Float, kernel!(|x: f64| x.ln()))
         .about("The natural logarithm")
         .inverse(0, kernel!(|logarithm: f64| logarithm.exp()))
-        .code("float_call('log', {0})", "finite(Math.log({0}))", "ln(CASE WHEN {0} > 0 THEN {0} END)"),
+        .code("float_call('log', {0})", "finite(Math.log({0}))", "ln(if({0} > 0, {0}, NULL))"),
     function!("sin", sin, "The sine of an angle in radians"),
     function!("cos", cos, "The cosine of an angle in radians"),
     function!("floor", floor, "Rounded down to a whole number"),
@@ -78,5 +78,5 @@ pub static OPERATORS: &[Definition] = &[
     ),
     Definition::new("float", &[Type::Decimal], Float, kernel!(|n: Decimal| n.to_string().parse::<f64>().ok()?))
         .about("The nearest float")
-        .code("float({0})", "Number({0})", "{0}::DOUBLE"),
+        .code("float({0})", "Number({0})", "{0}::VARCHAR::DOUBLE"),
 ];

@@ -38,7 +38,7 @@ def float_call(name: str, *operands: float) -> float | None:
         return None
 
 
-def dec(value: str | float | Decimal) -> Decimal:
+def to_decimal(value: str | float | Decimal) -> Decimal:
     return Decimal(str(value))
 
 

@@ -11,7 +11,7 @@ pub static OPERATORS: &[Definition] = &[
         .inverse(0, kernel!(|sum: i128, b: i128| sum.checked_sub(b)?))
         .inverse(1, kernel!(|a: i128, sum: i128| sum.checked_sub(a)?))
         .smtlib("(+ {0} {1})")
-        .code("({0} + {1})", "({0} + {1})", "({0} + {1})"),
+        .code("{0} + {1}", "{0} + {1}", "{0} + {1}"),
     Definition::new("sub", &[Int, Int], Int, kernel!(|a: i128, b: i128| a.checked_sub(b)?))
         .about("The difference")
         .symbol("-")
@@ -19,7 +19,7 @@ pub static OPERATORS: &[Definition] = &[
         .inverse(0, kernel!(|difference: i128, b: i128| difference.checked_add(b)?))
         .inverse(1, kernel!(|a: i128, difference: i128| a.checked_sub(difference)?))
         .smtlib("(- {0} {1})")
-        .code("({0} - {1})", "({0} - {1})", "({0} - {1})"),
+        .code("{0} - {1}", "{0} - {1}", "{0} - {1}"),
     Definition::new("mul", &[Int, Int], Int, kernel!(|a: i128, b: i128| a.checked_mul(b)?))
         .about("The product")
         .symbol("*")
@@ -27,7 +27,7 @@ pub static OPERATORS: &[Definition] = &[
         .inverse(0, kernel!(|product: i128, b: i128| factor(product, b)?))
         .inverse(1, kernel!(|a: i128, product: i128| factor(product, a)?))
         .smtlib("(* {0} {1})")
-        .code("({0} * {1})", "({0} * {1})", "({0} * {1})"),
+        .code("{0} * {1}", "{0} * {1}", "{0} * {1}"),
     Definition::new("div", &[Int, Int], Int, kernel!(|a: i128, b: i128| a.checked_div_euclid(b)?))
         .about("The quotient that leaves a remainder of 0 or more")
         .symbol("/")
@@ -43,10 +43,10 @@ pub static OPERATORS: &[Definition] = &[
         .symbol("-")
         .inverse(0, kernel!(|negated: i128| -negated))
         .smtlib("(- {0})")
-        .code("(- {0})", "(- {0})", "(- {0})"),
+        .code("-{0}", "-{0}", "-{0}"),
     Definition::new("abs", &[Int], Int, kernel!(|a: i128| a.abs())).about("Without its sign").smtlib("(abs {0})").code(
         "abs({0})",
-        "({0} < 0n ? - {0} : {0})",
+        "{0} < 0n ? -{0} : {0}",
         "abs({0})",
     ),
 ];

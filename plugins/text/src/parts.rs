@@ -45,12 +45,12 @@ pub static OPERATORS: &[Definition] = &[
         .about("The first n characters")
         .laws(Laws::SUBSTRING)
         .smtlib("(str.substr {0} 0 {1})")
-        .code("", "", "left({0}, greatest({1}, 0)::BIGINT)"),
+        .code("", "", "left({0}, text_count({1}))"),
     Definition::new("last", &[Text, Int], Text, kernel!(|text: &str, n: i128| cut_from_end(text, n).1))
         .about("The last n characters")
         .laws(Laws::SUBSTRING)
         .smtlib("(ite (< {1} (str.len {0})) (str.substr {0} (- (str.len {0}) {1}) {1}) {0})")
-        .code("", "", "right({0}, greatest({1}, 0)::BIGINT)"),
+        .code("", "", "right({0}, text_count({1}))"),
     Definition::new("drop_first", &[Text, Int], Text, kernel!(|text: &str, n: i128| cut(text, clamp(n)).1))
         .about("All but the first n characters")
         .laws(Laws::SUBSTRING)

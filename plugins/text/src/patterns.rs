@@ -21,7 +21,8 @@ pub static OPERATORS: &[Definition] = &[
     Definition::new("extract", &[Text, Text], Text, kernel!(|s: &str, p: &str| nth(matches(s, &*compiled(p)?), 1)))
         .about("The first match of a pattern")
         .laws(Laws::SUBSTRING)
-        .inverse(1, kernel!(|text: &str, wanted: &str| shape(text, wanted)?)),
+        .inverse(1, kernel!(|text: &str, wanted: &str| shape(text, wanted)?))
+        .code("", "", "token({0}, {1}, 1)"),
     Definition::new(
         "token",
         &[Text, Text, Int],

@@ -13,7 +13,7 @@ pub static OPERATORS: &[Definition] = &[
         .inverse(0, kernel!(|whole: &str, b: &str| whole.strip_suffix(b)?))
         .inverse(1, kernel!(|a: &str, whole: &str| whole.strip_prefix(a)?))
         .smtlib("(str.++ {0} {1})")
-        .code("({0} + {1})", "({0} + {1})", "({0} || {1})"),
+        .code("{0} + {1}", "{0} + {1}", "{0} || {1}"),
     Definition::new("length", &[Text], Int, kernel!(|text: &str| length(text) as i128))
         .about("The number of characters")
         .laws(Laws::MEASURES)
@@ -23,12 +23,12 @@ pub static OPERATORS: &[Definition] = &[
         .about("Up to so many characters from a position, counted from 0")
         .laws(Laws::SUBSTRING.union(Laws::SLICES))
         .smtlib("(str.substr {0} {1} {2})")
-        .code("", "", "(CASE WHEN {1} < 0 OR {2} <= 0 THEN '' ELSE substr({0}, ({1} + 1)::BIGINT, {2}::BIGINT) END)"),
+        .code("", "", "text_part({0}, {1}, {2})"),
     Definition::new("char_at", &[Text, Int], Text, kernel!(|text: &str, at: i128| substring(text, at, 1)))
         .about("The character at a position, counted from 0")
         .laws(Laws::SUBSTRING)
         .smtlib("(str.at {0} {1})")
-        .code("", "", "(CASE WHEN {1} < 0 THEN '' ELSE substr({0}, ({1} + 1)::BIGINT, 1) END)"),
+        .code("", "", "text_part({0}, {1}, 1)"),
     Definition::new("index_of", &[Text, Text, Int], Int, kernel!(|s: &str, t: &str, at: i128| index_of(s, t, at)))
         .about("Where the second text first stands from a position on, or -1")
         .laws(Laws::FINDS)
@@ -48,7 +48,7 @@ pub static OPERATORS: &[Definition] = &[
     Definition::new("contains", &[Text, Text], Bool, kernel!(|text: &str, part: &str| find(text, part).is_some()))
         .about("Whether the second text stands in the first")
         .smtlib("(str.contains {0} {1})")
-        .code("({1} in {0})", "{0}.includes({1})", "contains({0}, {1})"),
+        .code("{1} in {0}", "{0}.includes({1})", "contains({0}, {1})"),
     Definition::new("is_prefix", &[Text, Text], Bool, kernel!(|part: &str, text: &str| text.starts_with(part)))
         .about("Whether the first text starts the second")
         .smtlib("(str.prefixof {0} {1})")
@@ -60,7 +60,7 @@ pub static OPERATORS: &[Definition] = &[
     Definition::new("is_digit", &[Text], Bool, kernel!(|text: &str| matches!(text.as_bytes(), [b'0'..=b'9'])))
         .about("Whether the text is one digit")
         .smtlib("(str.is_digit {0})")
-        .code("(len({0}) == 1 and '0' <= {0} <= '9')", "/^[0-9]$/.test({0})", "regexp_full_match({0}, '[0-9]')"),
+        .code("len({0}) == 1 and '0' <= {0} <= '9'", "/^[0-9]$/.test({0})", "regexp_full_match({0}, '[0-9]')"),
     Definition::new("to_int", &[Text], Int, kernel!(|text: &str| to_int(text)?))
         .about("The number that digits spell, or -1")
         .smtlib("(str.to_int {0})"),
@@ -77,12 +77,12 @@ pub static OPERATORS: &[Definition] = &[
         .about("Whether the first text sorts before the second, by code points")
         .symbol("<")
         .smtlib("(str.< {0} {1})")
-        .code("({0} < {1})", "(compare_texts({0}, {1}) < 0)", "({0} < {1})"),
+        .code("{0} < {1}", "compare_texts({0}, {1}) < 0", "{0} < {1}"),
     Definition::new("le", &[Text, Text], Bool, kernel!(|a: &str, b: &str| a <= b))
         .about("Whether the first text sorts no later than the second, by code points")
         .symbol("<=")
         .smtlib("(str.<= {0} {1})")
-        .code("({0} <= {1})", "(compare_texts({0}, {1}) <= 0)", "({0} <= {1})"),
+        .code("{0} <= {1}", "compare_texts({0}, {1}) <= 0", "{0} <= {1}"),
 ];
 
 /// The number of code points.

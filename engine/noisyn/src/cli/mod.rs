@@ -5,6 +5,7 @@
 mod apply;
 mod ask;
 mod check;
+mod export;
 mod learn;
 mod list;
 mod options;
@@ -48,6 +49,8 @@ enum Command {
     #[cfg(feature = "z3")]
     #[command(subcommand)]
     Setup(setup::What),
+    /// Print a saved program as code that stands alone
+    Export(export::Arguments),
     /// List the specs, plugins, operators and languages
     List(list::Arguments),
     /// Print a shell's completion script
@@ -84,6 +87,7 @@ impl Command {
             Self::Check(arguments) => check::run(arguments),
             #[cfg(feature = "z3")]
             Self::Setup(what) => setup::run(what),
+            Self::Export(arguments) => export::run(arguments),
             Self::List(arguments) => list::run(arguments),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
