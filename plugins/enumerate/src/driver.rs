@@ -30,7 +30,7 @@ impl Enumerate {
         setup.options.allow(&["effort"])?;
         let most_effort = setup.options.get::<f64>("effort")?.map_or(Effort::MAX / GROWTH, |ms| (ms * 1e6) as Effort);
         let rules = Rules::new(&setup.grammar);
-        let mut finders = Vec::new();
+        let mut finders = crate::logic::finders(&rules)?;
         finders.extend(words::finders(&setup, &rules)?);
         Ok(Self { setup, rules, finders, effort: FIRST_EFFORT, most_effort, programs: Vec::new(), leaves: Vec::new() })
     }
@@ -92,7 +92,8 @@ impl Generator for Enumerate {
                 }) {
                     since = *effort;
                 }
-                if *effort >= patience(&search, best, since) {
+                let asked = finders.iter().map(|finder| finder.patience(&search, best, since));
+                if *effort >= asked.fold(patience(&search, best, since), Effort::max) {
                     break;
                 }
             }

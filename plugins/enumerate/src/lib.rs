@@ -8,6 +8,7 @@ mod branches;
 mod driver;
 mod exact;
 mod literals;
+mod logic;
 mod plan;
 mod pool;
 mod rows;

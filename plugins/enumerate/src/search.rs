@@ -3,7 +3,7 @@
 use noisyn_plugin::{Examples, Host, Judge, Result, Setup, Term};
 
 use crate::branches::Leaves;
-use crate::pool::Pool;
+use crate::pool::{Entry, Pool};
 use crate::rules::Rules;
 
 /// Work, in units of about a nanosecond. It is counted and never timed, so that runs repeat.
@@ -27,6 +27,11 @@ pub trait Finder: Send {
 
     /// Says that the next step is on another sample. That step has the same effort as the last.
     fn resample(&mut self) {}
+
+    /// The effort up to which it wants steps to go on, if `best` has been the best since the step of effort `since`.
+    fn patience(&self, _search: &Search, _best: &Entry, _since: Effort) -> Effort {
+        0
+    }
 
     /// Looks for a smaller form of the best program, for about `effort`.
     fn polish(&mut self, _search: &mut Search, _effort: Effort) -> Result<()> {
