@@ -8,3 +8,4 @@ mod commands;
 mod export;
 pub mod helper;
 mod manual;
+mod synthesizers;

@@ -81,7 +81,7 @@ impl Finder for Logic {
         while climb.work < end && !search.is_over() {
             let turns = climb.queues.iter_mut().take(climb.best.1 + SPARE_ATOMS + 1);
             let next: Vec<_> = turns.filter_map(|queue| queue.pop_first()).collect();
-            if next.is_empty() || climb.work > LEAST_PATIENCE.max(PATIENCE * climb.best.2) {
+            if next.is_empty() || climb.work_left() == 0 {
                 return Ok(Flow::Done);
             }
             for ((length, _), formula) in next {
@@ -101,7 +101,7 @@ impl Finder for Logic {
 
     fn patience(&self, _: &Search, best: &Entry, _: Effort) -> Effort {
         let climbing = self.climb.as_ref().filter(|_| best.score.risk.errors > 0);
-        climbing.map_or(0, |climb| LEAST_PATIENCE.max(PATIENCE * climb.best.2))
+        climbing.filter(|climb| climb.work_left() > 0).map_or(0, |climb| climb.work + climb.work_left())
     }
 }
 
@@ -121,6 +121,10 @@ impl Climb {
         };
         climb.parts[0].clone().into_iter().for_each(|formula| climb.queue(formula));
         Ok(climb)
+    }
+
+    fn work_left(&self) -> Effort {
+        LEAST_PATIENCE.max(PATIENCE * self.best.2).saturating_sub(self.work)
     }
 
     fn queue(&mut self, formula: Arc<Formula>) {
