@@ -1,5 +1,6 @@
 //! Description length, the default cost: the bits of a program, plus the bits that set its wrong rows right.
 
+pub use crate::surprise::surprise_bits;
 use crate::{Cell, Examples, Slice, Type, Value};
 
 /// The bits of one character of a literal.

@@ -23,6 +23,7 @@ mod outcome;
 mod problem;
 mod roles;
 pub mod smtlib;
+mod surprise;
 mod term;
 mod validation;
 mod value;

@@ -3,9 +3,10 @@
 use std::sync::{Arc, PoisonError, RwLock};
 
 use crate::cost::Cost;
+use crate::description::surprise_bits;
 
 use crate::{Column, Domain, Error, Examples, Grammar, Judge, Limits, Objective, Options, Price, Result, Risk, Score};
-use crate::{Setup, Slice, Term, Value, bail};
+use crate::{Setup, Slice, Term, Type, Value, bail};
 
 /// The unlabelled rows that a generator is shown.
 const MOST_UNLABELLED: usize = 256;
@@ -159,6 +160,21 @@ impl Sample<'_> {
         self.problem.cost.losses(examples, examples.predict(program)?.as_slice())
     }
 
+    /// What it costs that a program does not carry over to the unlabelled rows. It counts only in the description
+    /// length of programs with freely chosen texts, which no search can prove optimal, so proofs need not know it.
+    fn surprise(&self, program: &Term) -> Result<f64> {
+        let Problem { grammar, unlabelled, cost, .. } = self.problem;
+        let rows = unlabelled.first().map_or(0, Column::len);
+        let is_free = || grammar.nonterminals.iter().any(|n| n.constants && n.ty == Type::Text);
+        if rows == 0 || grammar.output() != Type::Text || !cost.shape().description || !is_free() {
+            return Ok(0.0);
+        }
+        let Some(all) = self.problem.examples() else { return Ok(0.0) };
+        let filled = program.evaluate(&unlabelled.iter().map(Column::as_slice).collect::<Vec<_>>(), rows)?;
+        let known = all.outputs.as_slice().range(0..all.len().min(MOST_UNLABELLED));
+        Ok(cost.lambda(self.size) * surprise_bits(known, filled.as_slice()))
+    }
+
     pub fn require(&self, program: &Term) -> Result<Score> {
         let outside =
             || Error::new(format!("the program `{}` is outside the grammar", self.problem.grammar.show(program)));
@@ -169,7 +185,7 @@ impl Sample<'_> {
 impl Judge for Sample<'_> {
     fn score(&self, program: &Term) -> Result<Option<Score>> {
         let Some(price) = self.problem.grammar.derive(program) else { return Ok(None) };
-        let (cost, penalty) = (&self.problem.cost, self.penalty(program, price));
+        let (cost, penalty) = (&self.problem.cost, self.penalty(program, price) + self.surprise(program)?);
         if let Dataset::Domain(domain) = &self.problem.dataset {
             let value = match domain.risk(program, self.rows)? {
                 value if value.is_nan() => f64::INFINITY,
