@@ -31,6 +31,7 @@ impl Enumerate {
         let most_effort = setup.options.get::<f64>("effort")?.map_or(Effort::MAX / GROWTH, |ms| (ms * 1e6) as Effort);
         let rules = Rules::new(&setup.grammar);
         let mut finders = crate::logic::finders(&rules)?;
+        finders.extend(crate::text::finders(&setup, &rules));
         finders.extend(words::finders(&setup, &rules)?);
         Ok(Self { setup, rules, finders, effort: FIRST_EFFORT, most_effort, programs: Vec::new(), leaves: Vec::new() })
     }

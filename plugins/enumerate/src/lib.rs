@@ -14,6 +14,7 @@ mod pool;
 mod rows;
 mod rules;
 mod search;
+mod text;
 mod words;
 
 use noisyn_plugin::{Plugin, export_plugin};
