@@ -9,6 +9,10 @@ use crate::{Aggregate, Column, Examples, Formula, Lambda, Measure, Node, Objecti
 const BITS_PER_UNIT: f64 = 4.0;
 /// The bits that locate a wrong row under a noise bound. They must not depend on the sample, or ε would not be 0.
 const BOUNDED_LOCATION: f64 = 3.0;
+/// Few datasets have several mistakes, but those that do may have many: the first few after one cost this much more.
+/// It stays below the bits of a branch, so that no branch is bought to fit a mistake.
+const FURTHER_ERROR: f64 = 12.0;
+const RARE_ERRORS: usize = 3;
 /// The rows that calibrate an automatic λ.
 const CALIBRATION_ROWS: usize = 256;
 
@@ -207,7 +211,12 @@ impl Cost {
         let errors = losses.iter().filter(|&&loss| loss > 0.0).count();
         let value = match &self.formula {
             None if self.max_errors.is_some() => sum + BOUNDED_LOCATION * errors as f64,
-            None => (sum - errors as f64 + location_bits(errors, rows)) / self.rows_per_bit(rows),
+            None => {
+                // A wrong Boolean has no correction to pay for, and exceptions come too cheap to raise its price.
+                let is_graded = sum > errors as f64;
+                let rarity = if is_graded { FURTHER_ERROR * (errors - 1).min(RARE_ERRORS) as f64 } else { 0.0 };
+                (sum - errors as f64 + location_bits(errors, rows) + rarity) / self.rows_per_bit(rows)
+            }
             Some(_) if rows == 0 => 0.0,
             Some(formula) => formula.evaluate(&|aggregate| match *aggregate {
                 Aggregate::Sum => sum,

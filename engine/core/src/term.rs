@@ -137,6 +137,9 @@ impl Term {
 
     /// The term with every user-defined operator replaced by its body.
     pub fn inlined(&self) -> Self {
+        if !self.0.iter().any(|node| matches!(node, Node::Apply(op, _) if matches!(op.semantics, Semantics::Body(_)))) {
+            return self.clone();
+        }
         self.rewrite(|builder, _, node| match &node {
             Node::Apply(op, operands) => match &op.semantics {
                 Semantics::Body(body) => builder.fill(&body.inlined(), operands),

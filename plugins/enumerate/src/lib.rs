@@ -11,6 +11,7 @@ mod literals;
 mod logic;
 mod plan;
 mod pool;
+
 mod rows;
 mod rules;
 mod search;

@@ -51,7 +51,7 @@ impl Rules {
             for rule in nonterminal.rules.iter().filter(|rule| rule.holes.iter().all(|&hole| sizes[hole].is_some())) {
                 match rule.alias() {
                     Some(other) => lower(&mut aliases[owner][other], nonterminal.price(rule)),
-                    None => productions.push(Production::new(owner, rule, nonterminal.price(rule))),
+                    None => productions.push(Production::new(grammar, owner, rule)),
                 }
             }
         }
@@ -125,10 +125,25 @@ fn lower(least: &mut Option<Price>, price: Price) {
 }
 
 impl Production {
-    fn new(owner: usize, rule: &Rule, price: Price) -> Self {
-        let inlined = rule.pattern.inlined();
-        let symmetric = matches!(rule.holes[..], [a, b] if a == b) && shape(&inlined, 0) == shape(&inlined, 1);
-        Self { owner, pattern: rule.pattern.clone(), inlined, holes: rule.holes.clone(), price, symmetric }
+    /// A nonterminal that stands for a single term is written in place, so that naming a part costs nothing.
+    fn new(grammar: &Grammar, owner: usize, rule: &Rule) -> Self {
+        let (mut price, mut holes, mut fillings) = (grammar.nonterminals[owner].price(rule), Vec::new(), Vec::new());
+        for (&hole, nonterminal) in rule.holes.iter().map(|hole| (hole, &grammar.nonterminals[*hole])) {
+            match &nonterminal.rules[..] {
+                [only] if only.holes.is_empty() && !nonterminal.constants => {
+                    price = price + nonterminal.price(only);
+                    fillings.push(only.pattern.clone());
+                }
+                _ => {
+                    fillings.push(Term::hole(holes.len(), nonterminal.ty));
+                    holes.push(hole);
+                }
+            }
+        }
+        let pattern = if holes.len() < rule.holes.len() { rule.pattern.fill(&fillings) } else { rule.pattern.clone() };
+        let inlined = pattern.inlined();
+        let symmetric = matches!(holes[..], [a, b] if a == b) && shape(&inlined, 0) == shape(&inlined, 1);
+        Self { owner, pattern, inlined, holes, price, symmetric }
     }
 
     fn branch(&self, production: usize) -> Option<Branch> {

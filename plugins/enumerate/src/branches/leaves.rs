@@ -90,6 +90,25 @@ impl Search<'_> {
         Ok(())
     }
 
+    /// The rows that have no arm yet. An arm that serves a row or two may fit them by chance, and does not count.
+    pub fn open_rows(&self) -> Rows {
+        let mut open = Rows::all(self.examples.len());
+        for leaf in self.cover(&open) {
+            if open.shared(&leaf.right.0) > 2 {
+                open = open.without(&leaf.right.0);
+            }
+        }
+        open
+    }
+
+    /// Whether several arms between them serve most rows.
+    pub fn seems_branched(&self) -> bool {
+        let rows = self.examples.len();
+        let widest = self.leaves.0.iter().map(|leaf| leaf.right.count()).max().unwrap_or(0);
+        let served = if widest > 2 { rows - self.open_rows().count() } else { 0 };
+        2 * served > rows && served > widest
+    }
+
     /// A few leaves that between them are right on as many of `rows` as pays, the widest first.
     pub fn cover(&self, rows: &Rows) -> Vec<&Leaf> {
         let (mut chosen, mut left): (Vec<&Leaf>, _) = (Vec::new(), rows.clone());

@@ -17,11 +17,13 @@ use super::tables::{Index, Spares};
 use super::vector::{Lanes, Vector, Word};
 use crate::plan::Id;
 
+/// The root indexes this many times its budget. A term costs less to index than to deduce from, and subgoals with
+/// the same mask use the index too.
+pub const REACH: usize = 3;
 /// Below this budget a search is over before a second thread has started.
 const PARALLEL_FROM: usize = 2500;
 /// A part of the search gives up after this many terms that fit its rows and fail on others.
 const MOST_FALSE_ALARMS: usize = 24;
-const LEAST_JOIN_BITS: u32 = 24;
 
 #[derive(Clone, Copy)]
 pub enum Operand {
@@ -167,7 +169,7 @@ impl<'a, T: Word> Deducer<'a, T> {
         let (goal, low, splat) = (node.goal, node.goal.arithmetic().mask, Vector::<T>::splat);
         let join = move |&id: &usize| match self.language.shapes[id].form? {
             Form::Xor { flip } => Some((id, goal.mask, Rest::Xor(goal.value ^ splat(flip)))),
-            Form::Sum { negated, offset } if low.ones() > LEAST_JOIN_BITS => {
+            Form::Sum { negated, offset } if low == goal.mask => {
                 let rest = if negated[1] { splat(offset) - goal.value } else { goal.value - splat(offset) };
                 Some((id, low, if negated[0] == negated[1] { Rest::Minus(rest) } else { Rest::Plus(rest) }))
             }
@@ -182,7 +184,11 @@ impl<'a, T: Word> Deducer<'a, T> {
         for (id, mask, _) in self.joins(node) {
             let shelf = self.language.shapes[id].holes[1];
             if !inherited.iter().copied().chain(&own).any(|index| (index.0, index.1) == (shelf, mask)) {
-                let values = self.first(shelf, node.budget, self.bound.saturating_sub(node.size + 2));
+                let values = self.first(
+                    shelf,
+                    node.budget * if node.depth == 0 { REACH } else { 1 },
+                    self.bound.saturating_sub(node.size + 2),
+                );
                 let mut index = self.spares.take(values.len());
                 index.build(values, mask);
                 own.push((shelf, mask, index));

@@ -10,9 +10,10 @@ use rand::seq::SliceRandom;
 
 use super::bank::{Bank, Values};
 use super::conditions::Tests;
-use super::deduce::{Deducer, Hit, Verdict};
+use super::deduce::{Deducer, Hit, REACH, Verdict};
 use super::form::Goal;
 use super::language::{Language, Recipe};
+use super::prune::prune;
 use super::tables::Spares;
 use super::vector::{LANES, Lanes, Vector, Word};
 use super::{lanes_of, pack, scan};
@@ -23,7 +24,8 @@ use crate::search::{Effort, Finder, Flow, Search};
 
 /// The questions asked where rows may be wrong: how many lanes each trusts, how many such are asked, and by what
 /// their budget is divided. Fewer lanes are likelier to be clean, but are also met by chance more often.
-const NOISY_QUESTIONS: [(usize, usize, usize); 3] = [(8, 4, 1), (5, 3, 2), (3, 5, 16)];
+const NOISY_QUESTIONS: [(usize, usize, usize); 4] = [(8, 2, 1), (6, 2, 1), (4, 4, 3), (3, 4, 16)];
+
 /// The rows on which a term is first checked at full width.
 const CHECK_ROWS: usize = 64;
 /// How often a step may put other rows in the lanes and start its bank again.
@@ -71,14 +73,14 @@ impl<T: Word> WordFinder<T> {
 
     /// The number of banked terms that this effort can deduce over.
     fn budget(&self, effort: Effort) -> usize {
-        (effort / self.role.slowdown / (60 + 20 * size_of::<T>() as Effort)) as usize
+        (effort / self.role.slowdown / (120 + 30 * size_of::<T>() as Effort)) as usize
     }
 }
 
 impl<T: Word> Finder for WordFinder<T> {
     fn step(&mut self, search: &mut Search, effort: Effort) -> Result<Flow> {
         let budget = self.budget(effort);
-        if budget < 32 * self.role.slowdown as usize {
+        if budget < 32 * self.role.slowdown.min(8) as usize {
             return Ok(Flow::More);
         }
         let state = match &mut self.state {
@@ -86,15 +88,18 @@ impl<T: Word> Finder for WordFinder<T> {
             empty => empty.insert(State::new((self.describe)(search.rules)?, search, &self.role, self.seed)),
         };
         let arms = if state.is_wide { search.rules.arms() } else { Vec::new() };
-        for _ in 0..=MOST_RESTARTS {
-            state.bank.grow(&state.language, budget, search.host)?;
+        // Once a few arms explain the rows, a single term is unlikely to.
+        let whole_budget = if search.seems_branched() { budget / 16 } else { budget };
+        for _ in (0..=MOST_RESTARTS).filter(|_| whole_budget >= 32) {
+            state.bank.grow(&state.language, whole_budget * REACH, search.host)?;
             if budget > 1 << 18 {
                 search.host.note(&format!("{} terms", state.bank.len()));
             }
-            let Some(missed) = state.find_whole(search, budget, !arms.is_empty())? else { break };
+            let Some(missed) = state.find_whole(search, whole_budget, !arms.is_empty())? else { break };
             state.take_in(search, &missed);
         }
         if !arms.is_empty() && !search.is_over() {
+            state.bank.grow(&state.language, budget, search.host)?;
             state.find_branches(search, &arms, budget)?;
         }
         // Once a budget is well past the bank, subgoals see all of it too, and more would find little.
@@ -123,7 +128,7 @@ impl<T: Word> Finder for WordFinder<T> {
             )?;
             state.offer(search, hits)?;
         }
-        Ok(())
+        if search.setup.programs > 0 || budget > 1000 { prune(search) } else { Ok(()) }
     }
 }
 
@@ -234,7 +239,7 @@ impl<T: Word> State<T> {
         let (spares, bound) =
             (Spares::default(), search.setup.grammar.max_nodes.map_or(usize::MAX / 2, |nodes| 3 * nodes + 1));
         let mut questions = vec![(Lanes::MAX, if search.is_exact() { budget } else { budget / 2 })];
-        if !search.is_exact() && !may_branch {
+        if !search.is_exact() && !search.seems_branched() {
             for (width, count, divisor) in NOISY_QUESTIONS.into_iter().filter(|question| budget / question.2 >= 32) {
                 questions.extend(
                     self.blocks(width.min(self.rows.div_ceil(2)), count)
@@ -336,17 +341,11 @@ impl<T: Word> State<T> {
         let mut shelves: Vec<_> = arms.iter().filter_map(|&arm| self.language.shelf_of[arm]).collect();
         shelves.dedup();
         let (mut values, mut before) = (Values::new(Vec::new(), self.language.shelves.len()), usize::MAX);
-        let is_covered =
-            |search: &Search| search.cover(&all).iter().fold(all.clone(), |left, leaf| left.without(&leaf.right.0));
+        // Once a program explains the data, the rows that are left are more likely wrong than of a further branch.
+        let is_explained = search.pool.best().is_some_and(|best| best.score.doubt.is_none());
+        let arm_budget = if is_explained { budget / 4 } else { budget };
         for _ in 0..MOST_PASSES {
-            // An arm that serves a row or two may fit them by chance, so those rows are asked about again.
-            let cover = search.cover(&all);
-            let trusted = cover.iter().scan(all.clone(), |left, leaf| {
-                let own = left.and(&leaf.right.0);
-                *left = left.without(&own.0);
-                Some(own)
-            });
-            let open = trusted.filter(|own| own.count() > 2).fold(all.clone(), |open, own| open.without(&own.0));
+            let open = search.open_rows();
             if open.is_empty() || open.count() >= before || search.is_over() {
                 break;
             }
@@ -356,18 +355,20 @@ impl<T: Word> State<T> {
             values.inputs = inputs;
             self.bank.replay(&self.language, &mut values, budget.min(self.capacity / 2), search.host)?;
             for &shelf in &shelves {
-                self.find_arms(search, &values, target, (shelf, rows.len()), budget, &spares)?;
+                self.find_arms(search, &values, target, (shelf, rows.len()), arm_budget, &spares)?;
             }
         }
-        let unexplained = is_covered(search).count();
-        if search.is_over() || unexplained > search.setup.shape.max_errors.unwrap_or(all.count() / 2) {
+        let cover = search.cover(&all);
+        let unexplained = cover.iter().fold(all.clone(), |left, leaf| left.without(&leaf.right.0)).count();
+        let is_needless = cover.len() < 2 && arms.contains(&0);
+        if is_needless || search.is_over() || unexplained > search.setup.shape.max_errors.unwrap_or(all.count() / 2) {
             return Ok(());
         }
         let tests = match &mut self.tests {
             Some(tests) => tests,
             empty => empty.insert(Tests::new(search, &self.language)?),
         };
-        let count = (budget * 96 / search.examples.len().max(32))
+        let count = (budget * 128 / search.examples.len().max(32))
             .max(64)
             .min(self.capacity / (1 + search.examples.len() / 128));
         let conditions = tests.conditions(search, &self.language, &self.bank, count)?;
@@ -414,7 +415,7 @@ impl<T: Word> State<T> {
                 .filter(|lane| open >> lane & 1 == 1)
                 .take(width + number % 2)
                 .fold(0, |lanes, lane| lanes | 1 << lane);
-            if lanes == 0 {
+            if lanes == 0 || budget < 32 {
                 break;
             }
             let question = Question { shelf, lanes, budget: budget / 2, bound: usize::MAX / 2, may_branch: true };

@@ -26,20 +26,14 @@ impl<T: Word> Goal<T> {
     /// a long first run, which the unknown carry into it seldom reaches.
     #[inline(always)]
     pub fn arithmetic(&self) -> Self {
-        const CARRY_REACH: usize = 8;
-        let usable = |mask: T| {
-            let run = mask & !mask.wrapping_add(&(mask & mask.wrapping_neg()));
-            if T::BITS == 16 {
-                mask & !mask.wrapping_add(&T::one())
-            } else if mask & T::one() == T::one() {
-                run
-            } else if run & (run << (2 * CARRY_REACH % T::BITS as usize)) != T::zero() {
-                run & (run << CARRY_REACH)
-            } else {
-                T::zero()
-            }
-        };
-        Self { value: self.value, mask: self.mask.map(usable) }
+        const CARRY_REACH: u32 = 8;
+        let (mask, one) = (self.mask, Vector::splat(1));
+        if T::BITS == 16 {
+            return Self { mask: mask.trailing_ones(), ..*self };
+        }
+        let run = mask & !(mask + (mask & !(mask - one)));
+        let top = run & (run << CARRY_REACH) & !(run & (run << (2 * CARRY_REACH))).zeros();
+        Self { mask: mask.trailing_ones() | top, ..*self }
     }
 
     /// The least constant that meets the goal, if one does.
@@ -149,6 +143,10 @@ impl Form {
         let (splat, Goal { value, mask }) = (Vector::<T>::splat, *goal);
         let ones = splat(ty.mask());
         let shifted = |word: Vector<T>, by: Vector<T>, left: bool| {
+            let first: u64 = by.0[0].into();
+            if first < T::BITS.into() && by == splat(first) {
+                return if left { word << first as u32 } else { word >> first as u32 } & ones;
+            }
             word.zip(by, |word, by| match by.into() as usize {
                 by if by >= T::BITS as usize => T::zero(),
                 by if left => word << by,
@@ -157,8 +155,8 @@ impl Form {
         };
         let unshift = |by: Vector<T>, left: bool, fills: bool| {
             let vacated = mask & !shifted(ones, by, left);
-            let copies_sign = |lane: T, vacated: T| if fills && lane == vacated { T::zero() } else { lane };
-            let is_possible = (value & vacated).zip(vacated, copies_sign).is_zero();
+            let is_sign = if fills { (!value & vacated).zeros() } else { splat(0) };
+            let is_possible = (value & vacated & !is_sign).is_zero();
             is_possible.then(|| Goal { value: shifted(value, by, !left), mask: shifted(mask, by, !left) })
         };
         match self {
@@ -178,17 +176,15 @@ impl Form {
             Self::ShiftLeft => unshift(a, true, false),
             Self::ShiftRight { signed } => unshift(a, false, signed),
             Self::Quotient => {
-                let is_power = a.map(|a| T::truncate(u64::from(a.count_ones() == 1).wrapping_neg()));
+                let is_power = (a & (a - splat(1))).zeros() & !a.zeros();
                 let by = a.map(|a| T::truncate(a.trailing_zeros().into()));
                 let is_possible =
                     (value & mask & is_power & !shifted(ones, by, false)).is_zero() && is_power.ones() > 12 * T::BITS;
                 is_possible.then(|| Goal { value: shifted(value, by, true), mask: shifted(mask & is_power, by, true) })
             }
             Self::Move { by, kept, signs, flip } => {
-                let back = (ty.width().unwrap_or(64) - by) % ty.width().unwrap_or(64);
-                let undo = |word: Vector<T>| {
-                    if by == 0 { word } else { word.map(|lane| T::truncate(rotate_left(lane.into(), back, ty))) }
-                };
+                let back = ty.width().unwrap_or(64).min(T::BITS).saturating_sub(by);
+                let undo = |word: Vector<T>| if by == 0 { word } else { (word >> by | word << back) & ones };
                 let wanted = (value ^ splat(flip)) & mask;
                 (wanted & !splat(kept | signs))
                     .is_zero()
@@ -205,21 +201,23 @@ impl Form {
 /// Division modulo 2^n, by Newton's inverse of the divisor's odd part. Its trailing zeros leave top bits open.
 #[inline(always)]
 fn divide<T: Word>(goal: &Goal<T>, divisor: Vector<T>) -> Option<Goal<T>> {
-    let low = goal.mask.map(|mask| mask & !mask.wrapping_add(&T::one()));
+    let low = goal.mask.trailing_ones();
     if !(goal.value & low & !divisor & (divisor - Vector::splat(1))).is_zero() {
         return None;
     }
-    let unshift =
-        |word: T, divisor: T| if divisor.is_zero() { T::zero() } else { word >> divisor.trailing_zeros() as usize };
-    let odd = divisor.zip(divisor, unshift);
-    let mut inverse = odd;
-    for _ in 1..T::BITS.ilog2() {
-        inverse = inverse.zip(odd, |x, odd| x.wrapping_mul(&T::truncate(2).wrapping_sub(&odd.wrapping_mul(&x))));
+    let (mut odd, mut value, mut mask) = (divisor, goal.value, low);
+    for step in 1..T::BITS.ilog2() + 1 {
+        let by = T::BITS >> step;
+        let is_even = (odd << (T::BITS - by)).zeros();
+        odd = (odd >> by) & is_even | odd & !is_even;
+        value = (value >> by) & is_even | value & !is_even;
+        mask = (mask >> by) & is_even | mask & !is_even;
     }
-    Some(Goal {
-        value: goal.value.zip(divisor, unshift).zip(inverse, |a, b| a.wrapping_mul(&b)),
-        mask: low.zip(divisor, unshift),
-    })
+    let mut inverse = (odd + odd + odd) ^ Vector::splat(2);
+    for _ in 2..T::BITS.ilog2() {
+        inverse = inverse * (Vector::splat(2) - odd * inverse);
+    }
+    Some(Goal { value: value * inverse, mask: mask & !odd.zeros() })
 }
 
 impl Form {

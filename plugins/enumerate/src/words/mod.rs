@@ -10,6 +10,8 @@ mod deduce;
 mod finder;
 mod form;
 mod language;
+mod loose;
+mod prune;
 mod scan;
 mod subgoals;
 mod tables;

@@ -56,23 +56,29 @@ pub fn covering<T: Word>(values: &[Vector<T>], flip: Vector<T>, goal: &Goal<T>, 
     best(ranked, count)
 }
 
-/// The terms that divide the goal, and account for most of its trailing zeros: operands of `*`.
+/// The terms whose trailing zeros the goal allows in a factor.
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
-pub fn dividing<T: Word>(values: &[Vector<T>], goal: &Goal<T>, count: usize) -> Ranked {
-    const ENOUGH: usize = 4096;
-    const SMALL: usize = 200;
-    let (one, low) = (Vector::splat(1), goal.arithmetic().mask);
-    let (wanted, counted, mut ranked) = (goal.value & low, low & Vector::splat(0xf), Vec::new());
+pub fn dividing<T: Word>(values: &[Vector<T>], goal: &Goal<T>) -> Vec<Id> {
+    let (one, wanted, mut ids, mut count) = (Vector::splat(1), goal.value & goal.mask, vec![0; values.len()], 0);
     for (id, &value) in values.iter().enumerate() {
-        let zeros = !value & (value - one);
-        if (wanted & zeros).is_zero() {
-            let explained = (zeros & counted).ones();
-            if explained > 0 || id < SMALL {
-                ranked.push(rank(1000 - explained, id));
-                if ranked.len() == ENOUGH {
-                    break;
-                }
-            }
+        ids[count] = id as Id;
+        count += usize::from((wanted & !value & (value - one)).is_zero());
+    }
+    ids.truncate(count);
+    ids
+}
+
+/// The divisors that account for most of the goal's trailing zeros: operands of `*`.
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
+pub fn factors<T: Word>(values: &[Vector<T>], divisors: &[Id], goal: &Goal<T>, count: usize) -> Ranked {
+    const ENOUGH: usize = 2048;
+    const SMALL: Id = 200;
+    let (one, counted, mut ranked) = (Vector::splat(1), goal.arithmetic().mask & Vector::splat(0xf), Vec::new());
+    for &id in divisors.iter().take(ENOUGH) {
+        let value = values[id as usize];
+        let explained = (!value & (value - one) & counted).ones();
+        if explained > 0 || id < SMALL {
+            ranked.push(rank(1000 - explained, id as usize));
         }
     }
     best(ranked, count)
@@ -132,12 +138,17 @@ pub fn pairs<T: Word>(
     let mut found = Vec::new();
     macro_rules! join {
         ($wanted:expr) => {
-            index.join(values, $wanted, |a, b| {
-                if $wanted(values[a as usize]) == indexed[b as usize] & mask {
-                    found.push((a, b));
-                }
-                found.len() < count
-            })
+            index.join(
+                values,
+                #[inline(always)]
+                $wanted,
+                |a, b| {
+                    if $wanted(values[a as usize]) == indexed[b as usize] & mask {
+                        found.push((a, b));
+                    }
+                    found.len() < count
+                },
+            )
         };
     }
     match rest {

@@ -7,14 +7,14 @@ use multiversion::multiversion;
 
 use super::deduce::{Deducer, Node, Operand, Step};
 use super::form::{Form, Goal};
-use super::scan;
 use super::vector::{Vector, Word};
+use super::{loose, scan};
 use crate::plan::Id;
 
 /// With fewer bits than this, a goal is met by chance.
 pub const LEAST_BITS: u32 = 10;
 const LEAST_ARITHMETIC_BITS: u32 = 40;
-const LEAST_BUDGET: usize = 8;
+const LEAST_BUDGET: usize = 24;
 const DEEPEST: u32 = 6;
 
 /// What lies below a goal.
@@ -29,7 +29,8 @@ pub fn below<T: Word>(deducer: &Deducer<T>, node: &Node<T>, bound: usize) -> Bel
     let mut below = Below { subgoals: Vec::new(), solved: Vec::new() };
     let (language, budget, goal) = (deducer.language, node.budget, &node.goal);
     let (ty, shapes) = (language.shelves[node.shelf].ty, &language.shelves[node.shelf].shapes);
-    let (is_arithmetic, is_shallow) = (goal.arithmetic().mask.ones() > LEAST_ARITHMETIC_BITS, node.depth < DEEPEST / 2);
+    let (low, mut groups) = (goal.arithmetic().mask, None::<(usize, loose::Groups<T>)>);
+    let (is_arithmetic, is_shallow) = (low.ones() > LEAST_ARITHMETIC_BITS, node.depth < DEEPEST / 2);
     let parent_form = node.step.and_then(|step| language.shapes[step.shape].form);
     for (id, shape) in shapes.iter().map(|&id| (id, &language.shapes[id])) {
         let (Some(form), Some(room)) = (shape.form, bound.checked_sub(node.size + shape.size + 1)) else { continue };
@@ -73,6 +74,19 @@ pub fn below<T: Word>(deducer: &Deducer<T>, node: &Node<T>, bound: usize) -> Bel
         };
         let mut covers = Vec::new();
         for hole in holes {
+            if let (Form::Sum { negated, offset }, false) = (form, low == goal.mask) {
+                let (shelf, grouped) = (shape.holes[1 - hole], values(1 - hole, budget));
+                if groups.as_ref().is_none_or(|(known, _)| *known != shelf) {
+                    groups = Some((shelf, loose::groups(grouped, low)));
+                }
+                let signs = [negated[hole], negated[1 - hole]];
+                let pairs = groups.iter().flat_map(|(_, groups)| {
+                    loose::sums(values(hole, budget), deducer.shelves[shelf], groups, signs, offset, goal, budget * 4)
+                });
+                below
+                    .solved
+                    .extend(pairs.map(|(a, b)| (id, if hole == 0 { [a, b] } else { [b, a] }.map(Operand::Banked))));
+            }
             let banked = |id: Id| Some((hole, Operand::Banked(id)));
             match form {
                 Form::And { flips } => {
@@ -81,7 +95,7 @@ pub fn below<T: Word>(deducer: &Deducer<T>, node: &Node<T>, bound: usize) -> Bel
                     let values = values(hole, budget);
                     let ranked = scan::covering(values, flip, &wanted, 2 * values.len().isqrt());
                     for (rank, &(_, id)) in ranked.iter().take(8).enumerate() {
-                        descend(&mut below, banked(id), budget / (2 + rank + 4 * rank * rank), 1);
+                        descend(&mut below, banked(id), budget / (3 + rank + 4 * rank * rank), 1);
                     }
                     let tightest = (wanted.value & wanted.mask).any();
                     if deducer.solves_constants(shape.holes[hole])
@@ -93,9 +107,19 @@ pub fn below<T: Word>(deducer: &Deducer<T>, node: &Node<T>, bound: usize) -> Bel
                     let open = |&(_, id): &(u32, Id)| (values[id as usize] ^ flip) & !wanted.value & goal.mask;
                     covers.push((ranked.iter().map(open).collect::<Vec<_>>(), ranked));
                 }
-                Form::Product if is_arithmetic && budget >= 4 * LEAST_BUDGET && node.depth < DEEPEST => {
-                    let count = (budget / (4 * LEAST_BUDGET)).min(32);
-                    for (rank, (_, id)) in scan::dividing(values(hole, budget), goal, count).into_iter().enumerate() {
+                Form::Product => {
+                    let values = values(hole, budget);
+                    let divisors = scan::dividing(values, goal);
+                    if shape.symmetric {
+                        let pairs = loose::products(values, &divisors, goal, ty, budget * 3);
+                        below.solved.extend(pairs.into_iter().map(|(a, b)| (id, [a, b].map(Operand::Banked))));
+                    }
+                    let count = if is_arithmetic {
+                        (budget / (4 * LEAST_BUDGET)).clamp(1, 32)
+                    } else {
+                        continue;
+                    };
+                    for (rank, (_, id)) in scan::factors(values, &divisors, goal, count).into_iter().enumerate() {
                         descend(&mut below, banked(id), budget / (4 + 4 * rank), 2);
                     }
                 }
@@ -117,9 +141,15 @@ pub fn below<T: Word>(deducer: &Deducer<T>, node: &Node<T>, bound: usize) -> Bel
                         }
                     }
                 }
-                Form::ShiftLeft | Form::ShiftRight { .. } | Form::Quotient if budget >= 4 * LEAST_BUDGET => {
+                Form::ShiftLeft | Form::ShiftRight { .. } | Form::Quotient if budget >= 3 * LEAST_BUDGET => {
                     // The amounts that account for the most of the goal's zeros, and leave it enough bits.
-                    let amounts = values(hole, (budget / 32).clamp(16, 2048)).iter().enumerate();
+                    let amounts = values(hole, (budget / 8).clamp(16, 4096)).iter().enumerate();
+                    let (used, too_far) = (!goal.mask.zeros(), Vector::splat(!(2 * u64::from(T::BITS) - 1)));
+                    let is_amount = |amount: Vector<T>| match form {
+                        Form::Quotient => (amount & (amount - Vector::splat(1)) & used).is_zero(),
+                        _ => (amount & too_far & used).is_zero(),
+                    };
+                    let amounts = amounts.filter(|(_, amount)| is_amount(**amount)).take(8 + budget / 256);
                     let left = |(id, &amount): (usize, &Vector<T>)| {
                         let left = form.invert(hole, amount, goal, ty)?.mask.ones();
                         (left + 4 <= goal.mask.ones() && left >= 3 * LEAST_BITS)
@@ -145,7 +175,7 @@ pub fn below<T: Word>(deducer: &Deducer<T>, node: &Node<T>, bound: usize) -> Bel
             .filter(|&hole| is_solvable && deducer.solves_constants(shape.holes[1 - hole]))
         {
             let count = if form == Form::Product { budget / 16 } else { budget / 2 };
-            let solved = values(hole, count.max(LEAST_BUDGET)).iter().enumerate().filter_map(|(at, &value)| {
+            let solved = values(hole, count.max(4)).iter().enumerate().filter_map(|(at, &value)| {
                 let subgoal = form.invert(hole, value, goal, ty)?;
                 let constant = Operand::Constant(subgoal.constant().filter(|_| subgoal.mask.ones() >= LEAST_BITS)?);
                 let banked = Operand::Banked(at as Id);

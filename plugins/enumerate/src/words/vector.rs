@@ -1,8 +1,10 @@
-//! A term's values on 16 rows, as one SIMD-sized array. Loops over it vectorise in `multiversion` functions.
+//! A term's values on 16 rows. Its operations are spelt in SIMD registers, because the compiler's own vectoriser
+//! scatters an array this small over scalar ones, at a fifth of the speed.
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::{Pod, Zeroable, cast};
 use noisyn_plugin::Lane;
 use num_traits::{PrimInt, WrappingAdd, WrappingMul, WrappingNeg, WrappingSub};
+use wide::{CmpEq, f64x2, i8x16, i16x8, i32x4, i64x2, u16x8, u32x4, u64x2};
 
 /// It does not depend on the CPU, so that runs repeat on any machine.
 pub const LANES: usize = 16;
@@ -10,14 +12,63 @@ pub const LANES: usize = 16;
 /// A set of lanes, one bit each.
 pub type Lanes = u16;
 
-/// A lane with wrapping arithmetic.
+/// A lane with wrapping arithmetic, and the same on a register of such lanes.
 pub trait Word: Lane + PrimInt + WrappingAdd + WrappingSub + WrappingMul + WrappingNeg {
     const BITS: u32 = 8 * size_of::<Self>() as u32;
+
+    fn sums(a: Register, b: Register) -> Register;
+    fn differences(a: Register, b: Register) -> Register;
+    fn products(a: Register, b: Register) -> Register;
+    fn shifted_left(a: Register, by: u32) -> Register;
+    fn shifted_right(a: Register, by: u32) -> Register;
+    /// All ones in the lanes that are 0.
+    fn zeros(a: Register) -> Register;
+    /// The top bit of each lane.
+    fn signs(a: Register) -> i32;
 }
 
-impl<T: Lane + PrimInt + WrappingAdd + WrappingSub + WrappingMul + WrappingNeg> Word for T {}
+type Register = i32x4;
 
-#[derive(Clone, Copy, PartialEq)]
+macro_rules! words {
+    ($($word:ty: $lanes:ty, $zeros:expr, $signs:expr;)*) => {$(impl Word for $word {
+        #[inline(always)]
+        fn sums(a: Register, b: Register) -> Register {
+            cast(cast::<_, $lanes>(a) + cast::<_, $lanes>(b))
+        }
+        #[inline(always)]
+        fn differences(a: Register, b: Register) -> Register {
+            cast(cast::<_, $lanes>(a) - cast::<_, $lanes>(b))
+        }
+        #[inline(always)]
+        fn products(a: Register, b: Register) -> Register {
+            cast(cast::<_, $lanes>(a) * cast::<_, $lanes>(b))
+        }
+        #[inline(always)]
+        fn shifted_left(a: Register, by: u32) -> Register {
+            cast(cast::<_, $lanes>(a) << by)
+        }
+        #[inline(always)]
+        fn shifted_right(a: Register, by: u32) -> Register {
+            cast(cast::<_, $lanes>(a) >> by)
+        }
+        #[inline(always)]
+        fn zeros(a: Register) -> Register {
+            cast($zeros(a))
+        }
+        #[inline(always)]
+        fn signs(a: Register) -> i32 {
+            $signs(a)
+        }
+    })*};
+}
+
+words! {
+    u16: u16x8, |a| cast::<_, i16x8>(a).cmp_eq(i16x8::ZERO), |a| cast::<_, i16x8>(a).move_mask();
+    u32: u32x4, |a: Register| a.cmp_eq(i32x4::ZERO), Register::move_mask;
+    u64: u64x2, |a| cast::<_, i64x2>(a).cmp_eq(i64x2::ZERO), |a| cast::<_, f64x2>(a).move_mask();
+}
+
+#[derive(Clone, Copy)]
 #[repr(C, align(32))]
 pub struct Vector<T>(pub [T; LANES]);
 
@@ -26,7 +77,11 @@ unsafe impl<T: Word> Zeroable for Vector<T> {}
 // SAFETY: lanes have at least 2 bytes (`splat` asserts it), so the array is a multiple of 32 bytes and has no padding.
 unsafe impl<T: Word> Pod for Vector<T> {}
 
+// Iterator adapters are not always inlined into a function with other target features, so these loops index.
+#[allow(clippy::needless_range_loop)]
 impl<T: Word> Vector<T> {
+    const REGISTERS: usize = size_of::<Self>() / size_of::<Register>();
+
     #[inline(always)]
     pub fn splat(word: u64) -> Self {
         const { assert!(size_of::<Self>() == LANES * size_of::<T>()) };
@@ -52,13 +107,51 @@ impl<T: Word> Vector<T> {
     }
 
     #[inline(always)]
+    fn registers(&self) -> &[Register] {
+        bytemuck::cast_slice(std::slice::from_ref(self))
+    }
+
+    #[inline(always)]
+    fn combine(mut self, other: Self, f: impl Fn(Register, Register) -> Register) -> Self {
+        let registers: &mut [Register] = bytemuck::cast_slice_mut(std::slice::from_mut(&mut self));
+        for at in 0..Self::REGISTERS {
+            registers[at] = f(registers[at], other.registers()[at]);
+        }
+        self
+    }
+
+    #[inline(always)]
     pub fn is_zero(&self) -> bool {
-        self.words().iter().fold(0, |any, word| any | word) == 0
+        let mut any = Register::ZERO;
+        for at in 0..Self::REGISTERS {
+            any |= self.registers()[at];
+        }
+        cast::<_, i8x16>(any).cmp_eq(i8x16::ZERO).move_mask() == 0xffff
+    }
+
+    /// All ones in the lanes that are 0.
+    #[inline(always)]
+    pub fn zeros(self) -> Self {
+        self.combine(
+            self,
+            #[inline(always)]
+            |a, _| T::zeros(a),
+        )
+    }
+
+    /// Each lane's unbroken ones from bit 0 up.
+    #[inline(always)]
+    pub fn trailing_ones(self) -> Self {
+        self & !(self + Self::splat(1))
     }
 
     #[inline(always)]
     pub fn ones(&self) -> u32 {
-        self.words().iter().map(|word| word.count_ones()).sum()
+        let mut ones = 0;
+        for at in 0..2 * Self::REGISTERS {
+            ones += self.words()[at].count_ones();
+        }
+        ones
     }
 
     /// The bits that are set in any lane.
@@ -70,8 +163,11 @@ impl<T: Word> Vector<T> {
     /// The lanes that are 0.
     #[inline(always)]
     pub fn zero_lanes(&self) -> Lanes {
-        let flags: [i8; LANES] = std::array::from_fn(|lane| -i8::from(self.0[lane].is_zero()));
-        wide::i8x16::from(flags).move_mask() as Lanes
+        let mut lanes = 0;
+        for at in 0..Self::REGISTERS {
+            lanes |= T::signs(T::zeros(self.registers()[at])) << (at * size_of::<Register>() / size_of::<T>());
+        }
+        lanes as Lanes
     }
 
     /// `word` in these lanes, and 0 in the others.
@@ -88,7 +184,8 @@ impl<T: Word> Vector<T> {
         };
         let key = |at: usize| KEYS[at % 2].wrapping_mul(2 * at as u64 + 1);
         let mut halves = KEYS;
-        for (at, pair) in self.words().chunks_exact(2).enumerate() {
+        for at in 0..Self::REGISTERS {
+            let pair = [self.words()[2 * at], self.words()[2 * at + 1]];
             halves[at % 2] = halves[at % 2].wrapping_add(fold(pair[0] ^ key(2 * at), pair[1] ^ key(2 * at + 1)));
         }
         fold(halves[0], halves[1])
@@ -96,24 +193,25 @@ impl<T: Word> Vector<T> {
 }
 
 macro_rules! lanewise {
-    ($($trait:ident $method:ident $body:expr;)*) => {$(
+    ($($trait:ident $method:ident $body:path;)*) => {$(
         impl<T: Word> std::ops::$trait for Vector<T> {
             type Output = Self;
 
             #[inline(always)]
             fn $method(self, other: Self) -> Self {
-                self.zip(other, $body)
+                self.combine(other, #[inline(always)] |a, b| $body(a, b))
             }
         }
     )*};
 }
 
 lanewise! {
-    BitAnd bitand T::bitand;
-    BitOr bitor T::bitor;
-    BitXor bitxor T::bitxor;
-    Add add |a: T, b| a.wrapping_add(&b);
-    Sub sub |a: T, b| a.wrapping_sub(&b);
+    BitAnd bitand Register::bitand;
+    BitOr bitor Register::bitor;
+    BitXor bitxor Register::bitxor;
+    Add add T::sums;
+    Sub sub T::differences;
+    Mul mul T::products;
 }
 
 impl<T: Word> std::ops::Not for Vector<T> {
@@ -121,6 +219,39 @@ impl<T: Word> std::ops::Not for Vector<T> {
 
     #[inline(always)]
     fn not(self) -> Self {
-        self.map(T::not)
+        self ^ Self::splat(u64::MAX)
+    }
+}
+
+impl<T: Word> std::ops::Shl<u32> for Vector<T> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn shl(self, by: u32) -> Self {
+        self.combine(
+            self,
+            #[inline(always)]
+            |a, _| T::shifted_left(a, by),
+        )
+    }
+}
+
+impl<T: Word> std::ops::Shr<u32> for Vector<T> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn shr(self, by: u32) -> Self {
+        self.combine(
+            self,
+            #[inline(always)]
+            |a, _| T::shifted_right(a, by),
+        )
+    }
+}
+
+impl<T: Word> PartialEq for Vector<T> {
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        (*self ^ *other).is_zero()
     }
 }
