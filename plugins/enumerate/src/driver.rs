@@ -3,14 +3,13 @@
 use noisyn_plugin::{Doubt, Generated, Generator, Result, Round, Setup, Term, bail};
 
 use crate::exact::Exact;
-use crate::pool::{Entry, Pool};
+use crate::patience::patience;
+use crate::pool::Pool;
 use crate::rules::Rules;
-use crate::search::{Effort, Finder, Flow, Search};
+use crate::search::{Effort, Finder, Flow, GROWTH, MILLISECOND, Search};
 use crate::words;
 
 const FIRST_EFFORT: Effort = 12_000;
-const GROWTH: Effort = 3;
-const MILLISECOND: Effort = 1_000_000;
 
 pub struct Enumerate {
     setup: Setup,
@@ -19,6 +18,7 @@ pub struct Enumerate {
     /// The effort of the latest step, and the most that one may have.
     effort: Effort,
     most_effort: Effort,
+    refuted_trees: usize,
     /// The last round's findings.
     programs: Vec<Term>,
     leaves: Vec<Term>,
@@ -33,27 +33,16 @@ impl Enumerate {
         let mut finders = crate::logic::finders(&rules)?;
         finders.extend(crate::text::finders(&setup, &rules));
         finders.extend(words::finders(&setup, &rules)?);
-        Ok(Self { setup, rules, finders, effort: FIRST_EFFORT, most_effort, programs: Vec::new(), leaves: Vec::new() })
-    }
-}
-
-/// The effort up to which steps go on, if `best` has been the best program since the step of effort `since`.
-fn patience(search: &Search, best: &Entry, since: Effort) -> Effort {
-    let (errors, wants_small) = (best.score.risk.errors, search.setup.programs > 0);
-    let may_branch = !search.rules.branches.is_empty();
-    let is_flat = best.branches == 0;
-    match best.score.doubt {
-        Some(Doubt::OverBound | Doubt::PoorFit) => Effort::MAX,
-        // A tree can fit anything, so one that saves no bits is a last resort; and a simpler rule may yet turn up.
-        Some(Doubt::TooFewRows) if !is_flat || errors > 0 => (since * GROWTH).max(30 * MILLISECOND),
-        _ if errors == 0 && is_flat => 0,
-        _ if errors == 0 => {
-            let by_size = (MILLISECOND / 40).saturating_mul(4u64.saturating_pow(best.branches as u32 - 1));
-            by_size.min(300 * MILLISECOND).max(if wants_small { since * GROWTH } else { 0 })
-        }
-        // The wrong rows may be a rare branch, or the program a near miss of the true one.
-        _ if may_branch => (since * GROWTH).max(MILLISECOND / 4 * (1 + (errors as u64).min(64) / 4)),
-        _ => (since * GROWTH).min(MILLISECOND).max(if wants_small { MILLISECOND / 4 } else { 0 }),
+        Ok(Self {
+            setup,
+            rules,
+            finders,
+            effort: FIRST_EFFORT,
+            most_effort,
+            refuted_trees: 0,
+            programs: Vec::new(),
+            leaves: Vec::new(),
+        })
     }
 }
 
@@ -70,6 +59,12 @@ impl Generator for Enumerate {
         self.programs.drain(..).try_for_each(|program| search.offer(program))?;
         self.leaves.drain(..).try_for_each(|leaf| search.offer_leaf(leaf))?;
         finders.iter_mut().for_each(|finder| finder.resample());
+        // Trees that new rows refute again and again are patching a rule that needs more search.
+        self.refuted_trees +=
+            usize::from(search.pool.best().is_some_and(|best| best.branches > 0 && best.score.risk.over_bound));
+        if self.refuted_trees > 1 && *effort * 2 <= self.most_effort {
+            *effort *= 2;
+        }
 
         let mut flows = vec![if examples.is_empty() { Flow::Done } else { Flow::More }; finders.len()];
         let (mut exact_flow, mut since) = (Flow::More, 0);

@@ -9,6 +9,7 @@ mod driver;
 mod exact;
 mod literals;
 mod logic;
+mod patience;
 mod plan;
 mod pool;
 

@@ -9,6 +9,10 @@ use crate::rules::Rules;
 /// Work, in units of about a nanosecond. It is counted and never timed, so that runs repeat.
 pub type Effort = u64;
 
+pub const MILLISECOND: Effort = 1_000_000;
+/// The factor from one step's effort to the next.
+pub const GROWTH: Effort = 3;
+
 /// Whether a finder has more to try.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Flow {

@@ -88,8 +88,8 @@ impl<T: Word> Finder for WordFinder<T> {
             empty => empty.insert(State::new((self.describe)(search.rules)?, search, &self.role, self.seed)),
         };
         let arms = if state.is_wide { search.rules.arms() } else { Vec::new() };
-        // Once a few arms explain the rows, a single term is unlikely to.
-        let whole_budget = if search.seems_branched() { budget / 16 } else { budget };
+        // Once a few arms explain the rows, a single term is unlikely to; unless the tree is long in coming.
+        let whole_budget = if search.seems_branched() { budget / if budget < 10_000 { 16 } else { 2 } } else { budget };
         for _ in (0..=MOST_RESTARTS).filter(|_| whole_budget >= 32) {
             state.bank.grow(&state.language, whole_budget * REACH, search.host)?;
             if budget > 1 << 18 {

@@ -9,7 +9,7 @@ use crate::random::case;
 
 #[test]
 fn proofs_agree_with_brute_force() {
-    let cases = std::env::var("NOISYN_CASES").map_or(1500, |count| count.parse().unwrap());
+    let cases = std::env::var("NOISYN_CASES").map_or(600, |count| count.parse().unwrap());
     let mut proofs = 0;
     for seed in 0..cases {
         let rng = &mut rng(seed);

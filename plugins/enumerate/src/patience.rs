@@ -1,0 +1,43 @@
+//! How long to go on once there is a program. More search may always find a better one, so the question is how
+//! likely that is, given what the program gets wrong.
+
+use noisyn_plugin::Doubt;
+
+use crate::pool::Entry;
+use crate::rows::Rows;
+use crate::search::{Effort, GROWTH, MILLISECOND, Search};
+
+/// The effort up to which steps go on, if `best` has been the best program since the step of effort `since`.
+pub fn patience(search: &Search, best: &Entry, since: Effort) -> Effort {
+    let (errors, wants_small) = (best.score.risk.errors, search.setup.programs > 0);
+    let (is_flat, one_more_step) = (best.branches == 0, since * GROWTH);
+    match best.score.doubt {
+        Some(Doubt::OverBound | Doubt::PoorFit) => Effort::MAX,
+        // A tree can fit anything, so one that saves no bits is a last resort; and a simpler rule may yet turn up.
+        Some(Doubt::TooFewRows) if !is_flat || errors > 0 => one_more_step.max(30 * MILLISECOND),
+        _ if errors == 0 && is_flat => 0,
+        // The more branches, the likelier that some stand in for one condition that is not yet found.
+        _ if errors == 0 => {
+            let by_size = (MILLISECOND / 40) << (best.branches - 1).min(13);
+            if wants_small { (by_size * GROWTH).max(one_more_step) } else { by_size }
+        }
+        _ if misroutes_rows(search, best) => one_more_step.max(if wants_small { 500 } else { 20 } * MILLISECOND),
+        // The wrong rows may be a rare branch.
+        _ if !search.rules.branches.is_empty() && (errors > 1 || !is_flat) => one_more_step.max(MILLISECOND * 9 / 10),
+        // The program may be a near miss of the true one.
+        _ => one_more_step.min(MILLISECOND).max(if wants_small { MILLISECOND / 10 } else { 0 }),
+    }
+}
+
+/// Whether a well-supported arm is right on a row that the program gets wrong, and the output is one of a kind. A
+/// mistake would not hit such a value, so a condition is at fault.
+fn misroutes_rows(search: &Search, best: &Entry) -> bool {
+    let (examples, outputs) = (search.examples, search.examples.outputs.as_slice());
+    let served = Rows::all(examples.len()).without(&search.open_rows().0);
+    let is_unique = |row: usize| (0..examples.len()).all(|other| other == row || !outputs.same(row, outputs, other));
+    !served.is_empty()
+        && examples.predict(&best.program).is_ok_and(|predicted| {
+            served.iter().filter(|&row| !examples.agrees(predicted.as_slice(), row) && is_unique(row)).count() * 4
+                >= best.score.risk.errors
+        })
+}
