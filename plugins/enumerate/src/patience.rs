@@ -21,7 +21,7 @@ pub fn patience(search: &Search, best: &Entry, since: Effort) -> Effort {
             let by_size = (MILLISECOND / 40) << (best.branches - 1).min(13);
             if wants_small { (by_size * GROWTH).max(one_more_step) } else { by_size }
         }
-        _ if misroutes_rows(search, best) => one_more_step.max(if wants_small { 500 } else { 20 } * MILLISECOND),
+        _ if misroutes_rows(search, best) => one_more_step.max(if wants_small { 200 } else { 20 } * MILLISECOND),
         // The wrong rows may be a rare branch.
         _ if !search.rules.branches.is_empty() && (errors > 1 || !is_flat) => one_more_step.max(MILLISECOND * 9 / 10),
         // The program may be a near miss of the true one.
@@ -35,7 +35,7 @@ fn misroutes_rows(search: &Search, best: &Entry) -> bool {
     let (examples, outputs) = (search.examples, search.examples.outputs.as_slice());
     let served = Rows::all(examples.len()).without(&search.open_rows().0);
     let is_unique = |row: usize| (0..examples.len()).all(|other| other == row || !outputs.same(row, outputs, other));
-    !served.is_empty()
+    search.seems_branched()
         && examples.predict(&best.program).is_ok_and(|predicted| {
             served.iter().filter(|&row| !examples.agrees(predicted.as_slice(), row) && is_unique(row)).count() * 4
                 >= best.score.risk.errors
