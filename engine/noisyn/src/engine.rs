@@ -18,6 +18,8 @@ const BUNDLED_PLUGINS: &[EntryPoint] = &[
     noisyn_enumerate::noisyn_enumerate_plugin,
     #[cfg(feature = "z3")]
     noisyn_z3::noisyn_z3_plugin,
+    #[cfg(feature = "completion")]
+    noisyn_tcond::noisyn_tcond_plugin,
     noisyn_text::noisyn_text_plugin,
     noisyn_numbers::noisyn_numbers_plugin,
 ];

@@ -24,6 +24,8 @@ mod sygus;
 
 #[cfg(feature = "cli")]
 pub mod cli;
+#[cfg(feature = "completion")]
+pub mod completion;
 
 pub use ask::{Ask, Oracle, OracleCommand, Question, Reply};
 pub use engine::{Engine, Method};

@@ -40,6 +40,8 @@ impl Engine {
             Section { title: "specs", items: BUNDLED_SPECS.iter().map(spec).collect::<Result<_>>()? },
             Section { title: "plugins", items: plugins },
             Section { title: "operators", items: operators },
+            #[cfg(feature = "completion")]
+            Section { title: "languages", items: crate::completion::languages()? },
         ])
     }
 }

@@ -6,6 +6,8 @@ mod apply;
 mod cases;
 mod commands;
 mod export;
+#[cfg(feature = "completion")]
+mod completion;
 pub mod helper;
 mod manual;
 mod synthesizers;

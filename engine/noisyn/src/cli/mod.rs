@@ -6,6 +6,8 @@ mod apply;
 mod ask;
 mod check;
 mod export;
+#[cfg(feature = "completion")]
+mod completion;
 mod learn;
 mod list;
 mod options;
@@ -51,6 +53,9 @@ enum Command {
     Setup(setup::What),
     /// Print a saved program as code that stands alone
     Export(export::Arguments),
+    #[cfg(feature = "completion")]
+    #[command(flatten)]
+    Completion(completion::Command),
     /// List the specs, plugins, operators and languages
     List(list::Arguments),
     /// Print a shell's completion script
@@ -88,6 +93,8 @@ impl Command {
             #[cfg(feature = "z3")]
             Self::Setup(what) => setup::run(what),
             Self::Export(arguments) => export::run(arguments),
+            #[cfg(feature = "completion")]
+            Self::Completion(command) => command.run(),
             Self::List(arguments) => list::run(arguments),
             Self::Completions { shell } => {
                 let mut script = Vec::new();

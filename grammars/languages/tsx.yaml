@@ -1,0 +1,2 @@
+extends: javascript
+extensions: [tsx]

@@ -1,0 +1,2 @@
+extends: javascript
+extensions: [ts, mts, cts]

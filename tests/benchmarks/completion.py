@@ -1,0 +1,217 @@
+#!/usr/bin/env python3
+"""Benchmarks of code completion. CORPUS holds the folders train and dev, each with a folder for each project."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import random
+import re
+import resource
+import shutil
+import statistics
+import string
+import subprocess
+import tempfile
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+FIGURE_9 = "Left PrevActor WriteAction WriteValue PrevActor WriteAction PrevLeaf WriteValue PrevLeaf WriteValue"
+SECTION_7_4 = {
+    "Hindle et al.": "PrevDFS WriteValue PrevDFS WriteValue",
+    "Raychev et al. 2014": "Left PrevActor WriteAction WritePos PrevActor WriteAction WritePos",
+    "Figure 9": FIGURE_9,
+}
+TOKEN = re.compile(r"""[\w$]+|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|::|->|\S""")
+ORDER = 6
+
+
+class Bench:
+    def __init__(self, options: argparse.Namespace, scratch: Path) -> None:
+        self.noisyn: str = options.noisyn
+        self.language: str = options.language
+        self.train_folder: Path = options.corpus / "train"
+        self.dev: Path = options.corpus / "dev"
+        self.scratch = scratch
+        self.model: Path = options.model or scratch / "model"
+
+    def run(self, *words: object) -> str:
+        return subprocess.check_output([self.noisyn, *map(str, words), "--quiet"], text=True)
+
+    def train(self, folder: Path, *words: object) -> str:
+        return self.run("train", folder, "--language", self.language, "-o", self.model, *words)
+
+    def evaluate(self, *words: object) -> Any:
+        return json.loads(self.run("eval", self.model, self.dev, "--json", *words))
+
+    def row(self, title: str) -> None:
+        """Prints top 1, 3 and 8 for calls on `document`, for all calls and for fields."""
+        scores = self.evaluate()["accuracy"]
+        dom = self.evaluate("--receiver", "document")["accuracy"]["api"]
+        kinds = (dom, scores["api"], scores["field"])
+        print("|", title, *("| " + " / ".join(f"{kind[f'top{k}']:.1f}" for k in (1, 3, 8)) for kind in kinds), "|")
+
+    def files(self) -> list[Path]:
+        return sorted(path for path in self.train_folder.rglob("*") if path.is_file())
+
+    def target(self, folder: str, file: Path, suffix: str = "") -> Path:
+        project, *rest = file.relative_to(self.train_folder).parts
+        path = self.scratch.joinpath(folder, project + suffix, *rest)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return path
+
+
+def paper(bench: Bench) -> None:
+    """Table 2 and section 7.4: one program, with no caches or ranker."""
+    print("| Program, files | DOM | API | Field |\n|---|---|---|---|")
+    for title, program in SECTION_7_4.items():
+        bench.train(bench.train_folder, "--spec", "tcond-paper", "--program", program)
+        bench.row(title)
+    report = bench.train(bench.train_folder, "--spec", "tcond-paper")
+    learned = next(line.strip() for line in report.splitlines() if line.startswith("  "))
+    files = bench.files()
+    bench.row(f"Learned, {len(files)}")
+    for count in (len(files) // 10, len(files) // 100):
+        for file in random.Random(0).sample(files, count):
+            shutil.copy(file, bench.target(str(count), file))
+        bench.train(bench.scratch / str(count), "--spec", "tcond-paper", "--program", learned)
+        bench.row(f"Learned, {count}")
+    print("\nLearned:", learned)
+
+
+class Ngrams:
+    """Counts of the names after accessors, mixed as in SLP-Core: each longer context that was seen takes half."""
+
+    def __init__(self) -> None:
+        self.counts: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
+
+    def add(self, tokens: list[str]) -> Ngrams:
+        for at in range(ORDER, len(tokens)):
+            if tokens[at - 1] in (".", "::", "->") and tokens[at].isidentifier():
+                for length in range(1, ORDER):
+                    self.counts[tuple(tokens[at - length : at])][tokens[at]] += 1
+        return self
+
+    def levels(self, tokens: list[str]) -> Iterator[Counter[str]]:
+        contexts = (tuple(tokens[-length:]) for length in range(1, ORDER))
+        return (self.counts[context] for context in contexts if context in self.counts)
+
+
+def tokens_of(source: bytes, comments: re.Pattern[str]) -> list[str]:
+    return [""] * ORDER + TOKEN.findall(comments.sub("", source.decode(errors="replace")))
+
+
+def ngram(bench: Bench) -> None:
+    """The default model beside a 6-gram with a cache of the file, on the same questions."""
+    comments = re.compile(r"(?m)(?<!\S)#.*" if bench.language == "python" else r"(?m)(?<!\S)//.*|(?s:/\*\*.*?\*/)")
+    if not bench.model.exists():
+        print(bench.train(bench.train_folder).splitlines()[0])
+    evaluation, corpus = bench.evaluate("--queries", 8000), Ngrams()
+    for file in bench.files():
+        corpus.add(tokens_of(file.read_bytes(), comments))
+    leaders: dict[int, tuple[int, list[tuple[str, int]]]] = {}
+    right: dict[str, list[bool]] = defaultdict(list)
+    for answer in (answer for answer in evaluation["answers"] if answer["kind"] != "identifier"):
+        tokens = tokens_of((bench.dev / answer["path"]).read_bytes()[: answer["offset"]], comments)
+        scores: dict[str, float] = defaultdict(float)
+        for model in (corpus, Ngrams().add(tokens)):
+            levels = list(model.levels(tokens))
+            for depth, names in enumerate(levels):
+                if model is not corpus or id(names) not in leaders:
+                    leaders[id(names)] = names.total(), names.most_common(50)
+                total, common = leaders[id(names)] if model is corpus else leaders.pop(id(names))
+                # A model counts by its confidence, which grows with the length of the context that it has seen.
+                for name, count in common:
+                    scores[name] += 0.5 ** (len(levels) - depth) * count / total
+        right[answer["kind"]].append(max(scores, key=scores.__getitem__, default="") == answer["name"])
+    for kind, scored in evaluation["accuracy"].items():
+        peer = f", 6-gram {100 * statistics.mean(right[kind]):.1f}" if kind in right else ""
+        print(f"{kind}: {scored['queries']} questions, noisyn {scored['top1']:.1f}{peer}")
+
+
+def training(bench: Bench, copies: int = 1) -> None:
+    """The time and memory of training with the defaults, and the model's size."""
+    folder = bench.scratch / "copies" if copies > 1 else bench.train_folder
+    for copy in range(copies if copies > 1 else 0):
+        # Rotating the capitals gives each copy names of its own, and leaves keywords alone.
+        capitals = string.ascii_uppercase.encode()
+        rotation = bytes.maketrans(capitals, capitals[copy:] + capitals[:copy])
+        for file in bench.files():
+            bench.target("copies", file, f"-{copy}").write_bytes(file.read_bytes().translate(rotation))
+    start = time.perf_counter()
+    print(bench.train(folder))
+    print(f"{time.perf_counter() - start:.1f} s, {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss >> 10} MB")
+
+
+def tenfold(bench: Bench) -> None:
+    """As `training`, on ten copies of the corpus."""
+    training(bench, 10)
+
+
+def latency(bench: Bench) -> None:
+    """Opening --model, and LSP completions after an edit at random dots of the dev file nearest to 2,000 lines."""
+    openings = []
+    for _ in range(20):
+        start = time.perf_counter()
+        subprocess.run([bench.noisyn, "complete", bench.model, "--stdin"], input=b"", check=True)
+        openings.append(time.perf_counter() - start)
+    print(f"a process that opens the model: {1000 * statistics.median(openings):.1f} ms")
+
+    file = min(sorted(bench.dev.resolve().rglob("*.js")), key=lambda path: abs(path.read_bytes().count(b"\n") - 2000))
+    project, text = bench.dev.resolve() / file.relative_to(bench.dev.resolve()).parts[0], file.read_text()
+    lines, document = text.split("\n"), {"uri": file.as_uri()}
+    server = subprocess.Popen([bench.noisyn, "lsp", bench.model], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+
+    def send(method: str, params: object, is_request: bool = False) -> None:
+        assert server.stdin and server.stdout
+        body = json.dumps({"jsonrpc": "2.0", "method": method, "params": params} | ({"id": 1} if is_request else {}))
+        server.stdin.write(f"Content-Length: {len(body)}\r\n\r\n{body}".encode())
+        server.stdin.flush()
+        if is_request:
+            assert "result" in json.loads(server.stdout.read(int(server.stdout.readline().split()[1]) + 2))
+
+    def set_line(line: int, content: str) -> None:
+        whole = {"start": {"line": line, "character": 0}, "end": {"line": line, "character": 9999}}
+        change = {"range": whole, "text": content}
+        send("textDocument/didChange", {"textDocument": document, "contentChanges": [change]})
+
+    send("initialize", {"rootUri": project.as_uri(), "capabilities": {}}, True)
+    send("initialized", {})
+    send("textDocument/didOpen", {"textDocument": document | {"text": text}})
+    time.sleep(1.5)
+    dots = [(number, dot) for number, line in enumerate(lines) for dot in re.finditer(r"(?<=[\w)]\.)[a-z]\w*", line)]
+    for title, keeps_rest in (("name missing", True), ("rest of the line missing", False)):
+        times = []
+        for number, dot in random.Random(0).choices(dots, k=500):
+            start = time.perf_counter()
+            set_line(number, dot.string[: dot.start()] + (dot.string[dot.end() :] if keeps_rest else ""))
+            position = {"line": number, "character": dot.start()}
+            send("textDocument/completion", {"textDocument": document, "position": position}, True)
+            times.append(1000 * (time.perf_counter() - start))
+            set_line(number, dot.string)
+        median, p99 = statistics.median(times), statistics.quantiles(times, n=100)[-1]
+        print(f"{len(lines)} lines, {len(text) // 1000} KB, {title}: median {median:.1f} ms, p99 {p99:.1f} ms")
+    send("shutdown", None, True)
+    send("exit", None)
+    server.communicate()
+
+
+def main() -> None:
+    benchmarks = {run.__name__: run for run in (paper, ngram, training, tenfold, latency)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    summaries = " ".join(f"{name}: {run.__doc__}" for name, run in benchmarks.items())
+    parser.add_argument("benchmark", choices=benchmarks, help=summaries)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("--noisyn", default="noisyn", help="the binary")
+    parser.add_argument("--language", default="javascript")
+    parser.add_argument("--model", type=Path, help="where the model is kept")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        benchmarks[options.benchmark](Bench(options, Path(scratch)))
+
+
+if __name__ == "__main__":
+    main()
