@@ -9,6 +9,7 @@ calls: ["*call", "*call_expression", "*invocation*"]
 declarations: { "*declarator": name, "*declaration": name, "*definition": name }
 bindings: ["*declarator", "*assignment*"]
 functions: ["*function_de*", "*method_de*", "*function", "*method", "*lambda*"]
+synonyms: {}
 brackets: { "(": ")", "[": "]", "{": "}" }
 repairs: {}
 targets: null

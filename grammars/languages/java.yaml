@@ -6,6 +6,7 @@ calls: [method_invocation]
 declarations: { variable_declarator: name, class_declaration: name }
 bindings: [variable_declarator, assignment_expression]
 functions: [method_declaration, constructor_declaration]
+synonyms: { method_invocation: field_access }
 repairs:
   "? :": ""
   "?": ":x"

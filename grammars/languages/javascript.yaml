@@ -12,6 +12,7 @@ declarations:
   method_definition: name
 bindings: [variable_declarator, assignment_expression, pair, "*field_definition"]
 functions: [function_expression, "*function_declaration", generator_function, arrow_function, method_definition]
+synonyms: { shorthand_property_identifier: identifier }
 brackets: { "(": ")", "[": "]", "{": "}", "${": "}" }
 repairs:
   "` `": ""

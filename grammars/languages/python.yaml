@@ -6,6 +6,7 @@ calls: [call]
 declarations: { function_definition: name, class_definition: name }
 bindings: [assignment, keyword_argument, default_parameter, pair]
 functions: [function_definition, lambda]
+synonyms: { list_comprehension: list, dictionary_comprehension: dictionary }
 repairs:
   "string_start string_end": ""
   "string_start": "\""
@@ -13,6 +14,9 @@ repairs:
   "if else": ""
   "= if": " else x"
   "return if": " else x"
+  "( if": " else x)"
+  "[ if": " else x]"
+  "{ if": " else x}"
   "if": ":x"
   "elif :": ""
   "elif": ":x"

@@ -57,6 +57,9 @@ pub struct Evidence {
     pub total: u32,
 }
 
+/// A name, and for a column the count of the suggestion and that of all names.
+type Source<'a> = (&'static str, &'a dyn Fn(usize) -> (u32, u32));
+
 pub(crate) fn explain(
     question: &Question,
     language: &Language,
@@ -83,12 +86,12 @@ pub(crate) fn explain(
                 .map(|scope| scope.level(contexts[column]))
                 .map_or((0, 0), |level| (level.count(best.name), level.total))
         };
-        let sources: [(_, &dyn Fn(usize) -> (u32, u32)); 3] = [
+        let sources: [Source; 3] = [
             ("file", &in_file),
             ("project", &|column| counted(question.project, column)),
             ("corpus", &|column| counted(Some(question.corpus), column)),
         ];
-        let longest = |(source, counts): (_, &dyn Fn(usize) -> (u32, u32))| {
+        let longest = |(source, counts): Source| {
             let prefixes = ensemble.columns(number).take(context.len()).map(counts).zip(1..);
             prefixes.filter(|((count, _), _)| *count > 0).last().map(|((count, total), items)| Evidence {
                 source,

@@ -6,6 +6,7 @@
 use foldhash::HashMap;
 
 use super::backoff::Level;
+use super::echo::Echo;
 use super::hints::KINDS;
 use super::network::{Case, ROWS};
 use super::pool::{Candidate, Question, Seen, Shortlist};
@@ -19,7 +20,7 @@ use crate::syntax::{NONE, NodeId};
 pub(crate) const MOST_PROGRAMS: usize = 24;
 /// Rows for the question as a whole, then for a candidate, then for each program, then for hashed node types.
 const CANDIDATE_ROWS: usize = 16;
-const PROGRAM_ROWS: usize = 128;
+const PROGRAM_ROWS: usize = 160;
 const ROWS_PER_PROGRAM: usize = 10;
 const TYPE_ROWS: usize = PROGRAM_ROWS + MOST_PROGRAMS * ROWS_PER_PROGRAM;
 /// From this share of the corpus on, a name has a row of its own, as node types do.
@@ -134,6 +135,8 @@ pub(crate) fn describe(question: &Question, shortlist: &Shortlist) -> Case {
         .iter()
         .flat_map(|hints| (0..KINDS).map(move |kind| hints.iter().filter(move |hint| hint.0 == kind)));
     let hinted: Vec<_> = by_kind.map(|hints| finder.counted(hints.map(|hint| &hint.1))).collect();
+    let echoes = Echo::of(question, &finder.places);
+    let echo = Echo::features(&echoes);
     let mut written = vec![Vec::new(); ensemble.programs.len()];
     for (program, items) in ensemble.programs.iter().zip(&mut written) {
         program.run(view, ensemble.blocked, |_, item| items.push(item.value));
@@ -182,6 +185,7 @@ pub(crate) fn describe(question: &Question, shortlist: &Shortlist) -> Case {
         );
         case.add(CANDIDATE_ROWS + 62, hinted[..KINDS].iter().map(|kind| chance(kind[place].widespread)));
         case.add(CANDIDATE_ROWS + 67, shortlist.neighbours.likeness(candidate.name, candidate.text));
+        case.add(CANDIDATE_ROWS + 109, echo(place).into_iter().flatten());
 
         for (program, cached) in shortlist.cached.iter().enumerate() {
             let (row, width) = (PROGRAM_ROWS + program * ROWS_PER_PROGRAM, ensemble.columns(program).len() as f32);

@@ -47,11 +47,8 @@ pub(crate) fn hints(view: View, target: Target, earlier: &[NodeId], reach: Reach
     );
     if target != Target::Identifier {
         let receiver = view.step(Instruction::Left, view.cursor);
-        let initial =
-            view.tree.get(view.name(receiver)).and_then(|name| view.tree.text.as_bytes().get(name.start as usize));
-        let shape = initial.map(|&initial| if initial.is_ascii_alphabetic() { initial & 0x60 } else { initial });
         add(1, &mut std::iter::once(word(receiver)));
-        add(2, &mut shape.map(Symbol::from).into_iter());
+        add(2, &mut view.tree.get(view.name(receiver)).map(|name| view.tree.initial(name)).into_iter());
         add(3, &mut chain(receiver, Instruction::PrevActor).map(|id| view.read(Instruction::WriteAction, id).value));
         add(4, &mut earlier.iter().rev().take(3 * reach as usize).map(|&site| view.tree[site].value));
     }

@@ -1,6 +1,7 @@
 //! From a cursor to ranked names: gather candidates, describe each, and let a small network weigh the evidence.
 
 mod backoff;
+mod echo;
 mod features;
 mod hints;
 mod neighbours;

@@ -16,11 +16,13 @@ const STRONGEST: f32 = 31.0;
 const FIRST: usize = 64;
 const SECOND: usize = 32;
 const EPOCHS: usize = 5;
+/// A small corpus is gone through more often, to take about this many steps.
+const FEWEST_STEPS: usize = 80;
 /// A batch is cut into this many parts, whatever the number of threads.
 const PARTS: usize = 4;
 const CASES_PER_PART: usize = 48;
 const RATE: f32 = 0.006;
-const DECAY: f32 = 0.03;
+const DECAY: f32 = 0.06;
 
 /// The features of one question and its candidates.
 #[derive(Clone, Default)]
@@ -207,9 +209,11 @@ impl Network {
         second.as_flattened_mut().iter_mut().for_each(|weight| *weight = random.random_range(-0.25..0.25));
 
         let mut order: Vec<_> = cases.iter().collect();
-        let steps = EPOCHS * order.len().div_ceil(PARTS * CASES_PER_PART);
+        let batches = order.len().div_ceil(PARTS * CASES_PER_PART);
+        let epochs = FEWEST_STEPS.div_ceil(batches.max(1)).clamp(EPOCHS, order.len().max(EPOCHS));
+        let steps = epochs * batches;
         let mut step = 0;
-        for _ in 0..EPOCHS {
+        for _ in 0..epochs {
             order.shuffle(random);
             for batch in order.chunks(PARTS * CASES_PER_PART).take_while(|_| !host.should_stop()) {
                 parallel_each(host, batch.chunks(CASES_PER_PART).zip(&mut gradients), |(cases, gradient)| {

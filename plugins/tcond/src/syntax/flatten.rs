@@ -183,7 +183,7 @@ impl Flattener<'_> {
             node.shows = node.shows.min(if before > 0 { id } else { NONE });
             open.is_after_accessor = false;
         }
-        let slot = usize::from(source.kind_id()).min(self.by_type.len() - 1);
+        let slot = usize::from(kind.class).min(self.by_type.len() - 1);
         self.tree.nodes.push(Node {
             parent,
             left,

@@ -28,6 +28,8 @@ const BUNDLED: [(&str, LanguageFn); 8] = [
 #[derive(Clone, Copy, Default)]
 pub(super) struct Kind {
     pub symbol: Symbol,
+    /// The number of the kind that it counts as.
+    pub class: u16,
     pub is_named: bool,
     pub is_identifier: bool,
     pub is_literal: bool,
@@ -114,8 +116,10 @@ impl Language {
             let (name, is_named) = (grammar.node_kind_for_id(id).unwrap_or_default(), grammar.node_kind_is_named(id));
             let among = |patterns: &[String]| is_named && patterns.iter().any(|pattern| matches(pattern, name));
             let declaration = profile.declarations.iter().find(|(pattern, _)| matches(pattern, name));
+            let synonym = profile.synonyms.get(name).filter(|_| is_named);
             Kind {
-                symbol: symbol(name),
+                symbol: symbol(synonym.map_or(name, String::as_str)),
+                class: synonym.map_or(id, |other| grammar.id_for_node_kind(other, true)),
                 is_named,
                 is_identifier: among(&profile.identifiers),
                 is_literal: among(&profile.literals),

@@ -35,6 +35,8 @@ pub(crate) struct Profile {
     pub bindings: Vec<String>,
     /// Nodes that open a scope.
     pub functions: Vec<String>,
+    /// Kinds that cannot be told from another until the text right of the cursor is there, each with that other.
+    pub synonyms: BTreeMap<String, String>,
     /// Each opening bracket, with the closing one.
     pub brackets: BTreeMap<String, String>,
     /// Runs of pending tokens, each with the text that ends its construct.

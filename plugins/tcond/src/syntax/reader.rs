@@ -70,7 +70,11 @@ impl Reader {
         if start + usize::from(tree[node].length) < end {
             return None;
         }
-        let prefix = before.get(start..)?.to_owned();
+        let (left, prefix) = before.split_at_checked(start)?;
+        if left.ends_with(is_word_char) {
+            return None;
+        }
+        let prefix = prefix.to_owned();
         let is_site = |target: &Target| tree.sites(*target).last() == Some(&node);
         let target = match self.language.targets() {
             // The user's query may look right of the cursor, so it cannot be asked.

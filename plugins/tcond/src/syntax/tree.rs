@@ -122,6 +122,12 @@ impl Tree {
         self.text.get(start..start + usize::from(self[id].length)).unwrap_or_default()
     }
 
+    /// What a node's value starts with: a small letter, a capital, or a sign such as `$`.
+    pub fn initial(&self, node: &Node) -> Symbol {
+        let class = |&byte: &u8| if byte.is_ascii_alphabetic() { byte & 0x60 } else { byte };
+        self.text.as_bytes().get(node.start as usize).map_or(0, class).into()
+    }
+
     /// The line and the column of a node, from 1, in characters.
     pub fn place(&self, id: NodeId) -> (usize, usize) {
         let before = self.text.get(..self[id].start as usize).unwrap_or_default();

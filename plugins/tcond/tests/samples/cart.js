@@ -16,12 +16,12 @@ export class Cart extends Store.Base {
     for (const other of this.items.slice(1)) other.cart = this;
     switch (item.kind) {
       case Store.BOOK:
-        do item.tax--; while (item.tax);
+        do { item.tax--; } while (item.tax);
     }
     return this.items.map((each) => each.price).filter(function (price) { return Math.abs(price); });
   }
 
   render() {
-    return <ul className={this.props.style}>{this.items.map((item) => <li>{item.name}</li>)}</ul>;
+    return <ul><Total style={this.props.style} />{this.items.map((item) => <li>{item.name}</li>)}</ul>;
   }
 }
