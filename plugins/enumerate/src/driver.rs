@@ -32,6 +32,7 @@ impl Enumerate {
         let rules = Rules::new(&setup.grammar);
         let mut finders = crate::logic::finders(&rules)?;
         finders.extend(crate::text::finders(&setup, &rules));
+        finders.extend(crate::bands::finders(&rules));
         finders.extend(words::finders(&setup, &rules)?);
         Ok(Self {
             setup,

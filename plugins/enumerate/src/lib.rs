@@ -4,6 +4,7 @@
 //! offer what they find to one pool; they may use any shortcut, since the pool has every program scored by the host.
 //! Only the exact pass says that a program is optimal.
 
+mod bands;
 mod branches;
 mod driver;
 mod exact;
@@ -16,6 +17,7 @@ mod pool;
 mod rows;
 mod rules;
 mod search;
+mod sketches;
 mod text;
 mod words;
 

@@ -17,6 +17,7 @@ use crate::pool::Entry;
 use crate::rows::Rows;
 use crate::rules::Rules;
 use crate::search::{Effort, Finder, Flow, Search};
+use crate::sketches::combinations;
 
 /// The least work that goes into a formula with errors, and how much more than it took to find the best so far.
 const LEAST_PATIENCE: Effort = 20_000_000;
@@ -169,7 +170,7 @@ impl Climb {
                         }
                     };
                     let choices: Vec<_> = (0..connective.holes.len()).map(choices).collect();
-                    let rated = atoms::combinations(&choices, MOST_COMBINATIONS).filter_map(|operands| {
+                    let rated = combinations(&choices, MOST_COMBINATIONS).filter_map(|operands| {
                         let values = connective.apply(operands.iter().map(|operand| &operand.values), &self.all);
                         let rating = rate(&values.0, operands.iter().map(|operand| operand.bits).sum());
                         (values != place.subtree.values).then_some((rating, operands))
