@@ -47,6 +47,17 @@ fn classifier_finds_random_rules_of_nine_facts() {
 }
 
 #[test]
+fn tariff_finds_three_bands() {
+    check("tariff", &[5, 28, 52, 71, 99], "1000", "220.00");
+}
+
+#[test]
+fn bitfields_finds_the_offset_of_a_risc_v_store() {
+    // sw a0, 1234(sp)
+    check("bitfields", &[11, 26, 38], "0x4ca12923", "0x4d2");
+}
+
+#[test]
 fn schedule_finds_leap_years() {
     check("schedule", &[18, 61, 90], "4300", "false");
 }
