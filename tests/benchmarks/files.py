@@ -35,7 +35,11 @@ def emails(rng: random.Random) -> Row:
 
 def totals(rng: random.Random) -> Row:
     cents, count = rng.randrange(100, 10_000), rng.randint(1, 20)
-    return f"{cents / 100:.2f},{count}", f"{cents * count / 100:.2f}", f"{(cents * count + rng.randint(1, 999)) / 100:.2f}"
+    return (
+        f"{cents / 100:.2f},{count}",
+        f"{cents * count / 100:.2f}",
+        f"{(cents * count + rng.randint(1, 999)) / 100:.2f}",
+    )
 
 
 TABLES: dict[str, tuple[str, Callable[[random.Random], Row], float]] = {

@@ -5,9 +5,10 @@
 mod apply;
 mod cases;
 mod commands;
-mod export;
 #[cfg(feature = "completion")]
 mod completion;
+mod export;
 pub mod helper;
 mod manual;
 mod synthesizers;
+mod tables;

@@ -5,9 +5,9 @@
 mod apply;
 mod ask;
 mod check;
-mod export;
 #[cfg(feature = "completion")]
 mod completion;
+mod export;
 mod learn;
 mod list;
 mod options;
