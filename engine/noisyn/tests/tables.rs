@@ -69,7 +69,7 @@ fn mistakes_in_a_request_say_how_to_fix_them() {
         "data.csv --spec bitsin",
         "data.csv --spec byte.yaml",
         "data.csv --spec typo.yaml",
-        "data.csv --generator enumerat",
+        "data.csv --spec bitsyn --generator enumerat",
         "data.csv --memory lots",
         "data.csv -o nowhere/program.json",
     ];
