@@ -47,10 +47,10 @@ pub use program::{Applied, Apply, Finding, Output, Predictions, Program, Verdict
 pub use prove::Evidence;
 pub use report::{Disagreement, Filled, Outlier, Report, Row, TradeOff, Unhandled};
 pub use search::{Cancel, Listener, Progress, Search};
+pub use simplify::{Simplified, Simplify};
+pub use sygus::{Solution, Sygus};
 
 /// The manual's snippets run as doc tests.
 #[cfg(doctest)]
 #[doc = include_str!("../docs/rust.md")]
 struct Manual;
-pub use simplify::{Simplified, Simplify};
-pub use sygus::{Solution, Sygus};

@@ -39,6 +39,8 @@ pub(crate) struct Goal<'a> {
     pub objective: Objective,
     /// Z3's steps for one proof.
     pub steps: Option<u32>,
+    /// A program of this many nodes is of no use, so the search ends without proving it.
+    pub smaller_than: usize,
 }
 
 impl Engine {
@@ -50,7 +52,7 @@ impl Engine {
         search: &Search,
         control: &Control,
     ) -> crate::Result<(Outcome, Option<(Term, Evidence)>)> {
-        let Goal { grammar, examples, constraints, objective, steps } = goal;
+        let Goal { grammar, examples, constraints, objective, steps, smaller_than } = goal;
         let probes = Probes::new(constraints.variables.iter().map(|variable| variable.1), &grammar, search.seed);
         let (problem, dataset, usual) = match &constraints.equations {
             Some(equations) => {
@@ -71,8 +73,17 @@ impl Engine {
         let setup = Setup { programs: method.programs, ..problem.setup(options, search.seed, control.limits()) };
         let mut generator = self.registry().generator(&name, setup)?;
         let names = problem.grammar().inputs.iter().map(|(name, _)| name.clone()).collect();
-        let mut sampler =
-            Refuter { problem: &problem, dataset, constraints, probes, tests: None, steps, memory, passed: None };
+        let mut sampler = Refuter {
+            problem: &problem,
+            dataset,
+            constraints,
+            probes,
+            tests: None,
+            steps,
+            smaller_than,
+            memory,
+            passed: None,
+        };
         // A generator that only approximates may yet find what it missed in an earlier round.
         let stopping = if constraints.equations.is_some() { Stopping::Repeat } else { Stopping::Time };
         let outcome = synthesize(&problem, &mut *generator, &mut sampler, stopping, &search.naming(control, names))?;
@@ -96,6 +107,7 @@ struct Refuter<'a> {
     /// Columns of values, their length, and whether they are all that there are.
     tests: Option<(Vec<Column>, usize, bool)>,
     steps: Option<u32>,
+    smaller_than: usize,
     memory: usize,
     passed: Option<(Term, Evidence)>,
 }
@@ -108,6 +120,9 @@ impl Sampler for Refuter<'_> {
         } else if let Some(program) = explored.latest().first()
             && self.problem.score(program)?.risk.value == 0.0
         {
+            if program.size() >= self.smaller_than {
+                return Ok(None);
+            }
             match self.refute(program, host)? {
                 Ok((values, count)) => self.add(&values, count)?,
                 Err(evidence) => {

@@ -1,16 +1,20 @@
 //! From an obfuscated expression to the smallest equivalent that can be found.
 
+use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use noisyn_core::{Examples, Formula, Grammar, Lambda, Laws, Measure, Node, Objective, Rule, Term, Type};
+use noisyn_core::{Control, Examples, Formula, Grammar, Lambda, Laws, Measure, Node, Objective, Rule, Term, Type};
 use noisyn_spec::{Constraints, Inputs, Spec};
 
 use crate::prove::Goal;
 use crate::{Engine, Error, Evidence, Field, Method, Program, Result, Search};
 
 const USUAL_TIMEOUT: Duration = Duration::from_secs(10);
+/// The share of its time that a term gets before its operands do.
+const WHOLE_SHARE: f64 = 0.4;
+const SHORTEST_SEARCH: Duration = Duration::from_millis(2);
 
 /// The options of [`Engine::simplify`].
 #[derive(Clone, Default)]
@@ -75,29 +79,90 @@ impl Engine {
         }
         let synthesizer = spec.check(&inputs, output, self.registry())?;
         let method = Method::of(&synthesizer).choosing(options.generator.as_deref(), None);
-        let mut grammar = synthesizer.grammar;
-        if options.spec.is_none() {
-            fit_to(&mut grammar, &original);
-        }
-        let differs = self.registry().resolve("!=", &[], &[output; 2])?;
-        let differs = differs.ok_or_else(|| Error::usage(format!("values of type {output} cannot be compared")))?;
-        let by_size = Objective {
-            regularizer: Some(Formula::Variable(Measure::Nodes)),
-            lambda: Lambda::Fixed(1e-4),
-            ..Objective::default()
+        let (grammar, is_free) = (synthesizer.grammar, options.spec.is_none());
+        let mut simplifier = Simplifier {
+            engine: self,
+            grammar,
+            is_free,
+            method,
+            search,
+            known: HashMap::new(),
+            evidence: Evidence::Proved,
         };
-        let goal = Goal {
-            grammar: Arc::new(Grammar { max_nodes: Some(original.size() - 1), ..grammar }),
-            examples: Examples::new(inputs.iter().map(|input| input.1), output),
-            constraints: &Constraints::equal_to(&original, &inputs, &differs),
-            objective: by_size,
-            steps: None,
-        };
-        let smaller = if original.size() > 1 { self.prove(goal, &method, &search, &control)?.1 } else { None };
-        let original_size = original.size();
-        let (term, evidence) = smaller.unwrap_or((original, Evidence::Proved));
+        let term = simplifier.simplify(&original, &control)?;
         let fields = inputs.into_iter().map(|(name, ty)| Field::new(name, ty)).collect();
-        Ok(Simplified { program: Program::new(term, fields, Field::new("result", output))?, evidence, original_size })
+        let program = Program::new(term, fields, Field::new("result", output))?;
+        Ok(Simplified { program, evidence: simplifier.evidence, original_size: original.size() })
+    }
+}
+
+struct Simplifier<'a> {
+    engine: &'a Engine,
+    grammar: Grammar,
+    /// The user gave no grammar, so the result may keep parts of the expression as they are.
+    is_free: bool,
+    method: Method,
+    search: Search,
+    known: HashMap<Term, Term>,
+    /// The weakest among the replacements made.
+    evidence: Evidence,
+}
+
+impl Simplifier<'_> {
+    /// Replaces the whole term if it can. If that takes too long, the rest of the time goes to its operands.
+    fn simplify(&mut self, term: &Term, control: &Control) -> Result<Term> {
+        let Node::Apply(op, operands) = term.root() else { return Ok(term.clone()) };
+        if let Some(known) = self.known.get(term) {
+            return Ok(known.clone());
+        } else if control.remaining().is_some_and(|left| left < SHORTEST_SEARCH) || control.interrupt().is_some() {
+            return Ok(term.clone());
+        }
+        let mut parts: Vec<_> = operands.iter().map(|&id| term.subterm(id)).collect();
+        let is_splittable = self.is_free && parts.iter().any(|part| part.instructions() > 1);
+        let whole = match term.ty() == self.grammar.output() {
+            true => self.replacement(term, &control.share(if is_splittable { WHOLE_SHARE } else { 1.0 }))?,
+            false => None,
+        };
+        let best = whole.clone().map_or_else(|| term.clone(), |(smaller, _)| smaller);
+        if is_splittable && !matches!(whole, Some((_, Evidence::Proved))) {
+            // The parts may be proved where the whole was only tested.
+            let mut left: usize = parts.iter().map(Term::instructions).sum();
+            for part in &mut parts {
+                let own = part.instructions();
+                *part = self.simplify(part, &control.share(own as f64 / left.max(1) as f64))?;
+                left -= own;
+            }
+            let joined = Term::apply(op, &parts);
+            if joined.size() <= best.size() {
+                self.known.insert(term.clone(), joined.clone());
+                return Ok(joined);
+            }
+        }
+        if let Some((_, evidence @ Evidence::Tested(_))) = whole {
+            self.evidence = evidence;
+        }
+        self.known.insert(term.clone(), best.clone());
+        Ok(best)
+    }
+
+    /// A smaller term that is equal to this one.
+    fn replacement(&self, term: &Term, control: &Control) -> Result<Option<(Term, Evidence)>> {
+        let (mut grammar, ty) = (self.grammar.clone(), term.ty());
+        if self.is_free {
+            fit_to(&mut grammar, term);
+        }
+        let differs = self.engine.registry().resolve("!=", &[], &[ty; 2])?;
+        let differs = differs.ok_or_else(|| Error::usage(format!("values of type {ty} cannot be compared")))?;
+        let regularizer = Some(Formula::Variable(Measure::Nodes));
+        let goal = Goal {
+            examples: Examples::new(grammar.inputs.iter().map(|input| input.1), ty),
+            constraints: &Constraints::equal_to(term, &grammar.inputs, &differs),
+            grammar: Arc::new(grammar),
+            objective: Objective { regularizer, lambda: Lambda::Fixed(1e-4), ..Objective::default() },
+            steps: None,
+            smaller_than: term.size(),
+        };
+        Ok(self.engine.prove(goal, &self.method, &self.search, control)?.1)
     }
 }
 

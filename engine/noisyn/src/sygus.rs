@@ -103,6 +103,7 @@ impl Engine {
             examples: task.examples.clone(),
             objective: Objective::default(),
             steps: reference.as_ref().map(|_| PATIENT_STEPS),
+            smaller_than: usize::MAX,
             constraints,
         };
         match (self.prove(goal, method, search, control)?, reference) {

@@ -110,7 +110,8 @@ impl Engine {
             Ok::<_, Error>(Problem::new(grammar.clone(), examples, &objective)?.open())
         };
         // The generator is made before anyone is asked, since it may lack something that it needs.
-        let setup: Setup = pose(&interview)?.setup(settings, search.seed, control.limits());
+        // It need not prove a program optimal: the next answer may well refute it.
+        let setup = Setup { programs: 0, ..pose(&interview)?.setup(settings, search.seed, control.limits()) };
         let timed = Search { timeout: search.timeout.or(Some(USUAL_TIMEOUT)), ..search.clone() };
         let mut generator = Timed { inner: self.registry().generator(&name, setup)?, search: timed, ran_out: false };
 
