@@ -105,3 +105,9 @@ pub fn scrambled(number: u64) -> u64 {
     let mix = |word: u64, _| (word ^ word >> 31).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     (0..3).fold(number + 1, mix) >> 1
 }
+
+/// Installs Z3 for the tests that need it, unless it is there.
+pub fn with_z3() {
+    static INSTALLED: std::sync::Once = std::sync::Once::new();
+    INSTALLED.call_once(|| assert!(Scratch::with(&[]).run("setup z3").output().contains("is installed")));
+}

@@ -3,6 +3,7 @@
 #![allow(missing_docs)]
 
 mod apply;
+mod ask;
 mod cases;
 mod commands;
 #[cfg(feature = "completion")]
@@ -10,5 +11,6 @@ mod completion;
 mod export;
 pub mod helper;
 mod manual;
+mod sygus;
 mod synthesizers;
 mod tables;

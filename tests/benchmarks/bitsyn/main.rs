@@ -16,6 +16,9 @@ use rand::prelude::*;
 
 const WORD: Type = Type::bits(32);
 
+/// As `ask` takes from an oracle command.
+const CONFIRMATIONS: usize = 200;
+
 /// P1 to P9, from Hacker's Delight by way of Jha et al.
 const PROGRAMS: [&str; 9] = [
     "x & (x - 1)",
@@ -82,6 +85,7 @@ fn spoilt(truth: u64, random: &mut StdRng) -> u64 {
 }
 
 struct Cell {
+    /// Those from which the final program was generated. Later ones only confirmed it.
     examples: usize,
     seconds: f64,
     is_right: bool,
@@ -112,20 +116,25 @@ fn cell(engine: &Engine, options: &Options, generator: &str, program: usize, err
         let output = truth.call(&inputs)?.as_word().unwrap_or(0);
         Ok(Reply::Answer((if examples <= errors { spoilt(output, &mut random) } else { output }).to_string()))
     };
-    let report = engine.ask(&Ask { learn, ..Ask::default() }, &mut user)?;
+    let report = engine.ask(&Ask { learn, confirmations: CONFIRMATIONS, ..Ask::default() }, &mut user)?;
     let seconds = start.elapsed().as_secs_f64();
     drop(done);
 
     let (differs, budget) =
         (engine.registry().resolve("!=", &[], &[WORD; 2])?, Budget { steps: None, memory: 1 << 30 });
-    let difference = report.program.as_ref().zip(differs).map(|(found, differs)| Term::apply(&differs, [found.term(), &truth]));
+    let difference =
+        report.program.as_ref().zip(differs).map(|(found, differs)| Term::apply(&differs, [found.term(), &truth]));
     let proof = difference.map(|difference| satisfy(&difference, &[WORD], budget, &Control::default())).transpose()?;
     let is_right = proof == Some(Answer::Unsat) && seconds < options.limit;
     if !is_right {
         let found = report.program.map_or("nothing".into(), |found| found.to_string());
         eprintln!("P{}, K = {errors}: {found} after {seconds:.2} s and {examples} answers", program + 1);
     }
-    Ok(Cell { examples, seconds: if is_right { seconds } else { options.limit }, is_right })
+    Ok(Cell {
+        examples: report.samples.last().copied().unwrap_or(0),
+        seconds: if is_right { seconds } else { options.limit },
+        is_right,
+    })
 }
 
 /// Prints Table 1 for one generator, as Markdown, and returns the seconds of each cell.

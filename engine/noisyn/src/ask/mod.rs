@@ -26,6 +26,10 @@ use crate::{Engine, Error, Field, Learn, Method, Report, Result, Search};
 
 /// The time for each search between two questions, unless the user gives one.
 const USUAL_TIMEOUT: Duration = Duration::from_secs(10);
+/// Whoever allows this many confirmations has answers to spare. More of them are then asked for after a search of this
+/// effort, in milliseconds, before a long one.
+const CHEAP_FROM: usize = 100;
+const QUICK_EFFORT: u32 = 50;
 
 /// What an oracle is asked.
 #[derive(Clone, Debug)]
@@ -82,7 +86,7 @@ pub struct Ask {
 
 impl Default for Ask {
     fn default() -> Self {
-        Self { learn: Learn::default(), ty: None, answers: None, confirmations: 8, max_questions: 1000 }
+        Self { learn: Learn::default(), ty: None, answers: None, confirmations: 12, max_questions: 1000 }
     }
 }
 
@@ -113,7 +117,10 @@ impl Engine {
         // It need not prove a program optimal: the next answer may well refute it.
         let setup = Setup { programs: 0, ..pose(&interview)?.setup(settings, search.seed, control.limits()) };
         let timed = Search { timeout: search.timeout.or(Some(USUAL_TIMEOUT)), ..search.clone() };
-        let mut generator = Timed { inner: self.registry().generator(&name, setup)?, search: timed, ran_out: false };
+        self.registry().generator(&name, setup.clone())?;
+        let may_hurry = name == "enumerate" && setup.options.0.is_empty() && options.confirmations >= CHEAP_FROM;
+        let mut generator =
+            Fresh { engine: self, name, setup, search: timed, may_hurry, has_failed: false, ran_out: false };
 
         // With fewer than 2K + 1 answers, the wrong ones could be the majority.
         interview.open(bound.saturating_mul(2).saturating_add(3))?;
@@ -162,18 +169,31 @@ fn signature(spec: &Spec, options: &Ask) -> Result<(Vec<(String, Type)>, Field)>
     Ok((inputs, output))
 }
 
-/// A generator whose time limit starts anew in each round, so that the time that answers take does not count.
-struct Timed {
-    inner: Box<dyn Generator>,
+/// A generator that starts anew in each round. What it kept from so few answers would mislead it, and the time that
+/// answers take must not count against its limit.
+struct Fresh<'a> {
+    engine: &'a Engine,
+    name: String,
+    setup: Setup,
     search: Search,
+    may_hurry: bool,
+    /// The last round gave no program within the bound.
+    has_failed: bool,
     ran_out: bool,
 }
 
-impl Generator for Timed {
+impl Generator for Fresh<'_> {
     fn generate(&mut self, round: Round) -> noisyn_core::Result<Generated> {
-        let control = self.search.start();
-        let generated = self.inner.generate(Round { host: &control, ..round });
+        let (control, mut setup) = (self.search.start(), self.setup.clone());
+        self.setup.seed = setup.seed.wrapping_add(1);
+        if self.may_hurry && !self.has_failed {
+            setup.options = setup.options.with("effort", QUICK_EFFORT);
+        }
+        let generated =
+            self.engine.registry().generator(&self.name, setup)?.generate(Round { host: &control, ..round })?;
         self.ran_out = control.interrupt() == Some(Interrupt::Timeout);
-        generated
+        let best = generated.programs.first().map(|program| round.judge.score(program)).transpose()?.flatten();
+        self.has_failed = best.is_none_or(|score| score.risk.over_bound);
+        Ok(generated)
     }
 }

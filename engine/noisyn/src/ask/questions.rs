@@ -20,6 +20,7 @@ const CANDIDATES: usize = 1024;
 const ALL_BITS: u32 = 10;
 /// The rounds in a row that may end with no program within the bound. Fresh answers come between them.
 const MOST_FAILURES: usize = 2;
+const MOST_FRESH: usize = 32;
 
 pub(super) struct Answer {
     inputs: Vec<Value>,
@@ -147,8 +148,6 @@ pub(super) struct Questions<'a, 'o> {
     interview: &'a mut Interview<'o>,
     bound: usize,
     confirmations: usize,
-    /// The answers that the generator sees. Those that only confirmed a program are left out.
-    sample: Vec<u32>,
     /// The programs that the generator has returned, while they stand.
     standing: Vec<Term>,
     /// The answers that each leader has predicted when it had no rival.
@@ -160,13 +159,12 @@ pub(super) struct Questions<'a, 'o> {
 
 impl<'a, 'o> Questions<'a, 'o> {
     pub fn new(problem: &'a Problem, interview: &'a mut Interview<'o>, bound: usize, confirmations: usize) -> Self {
-        let (sample, (standing, confirmed, failures)) = ((0..problem.size() as u32).collect(), Default::default());
+        let (standing, confirmed, failures) = Default::default();
         Self {
             problem,
             interview,
             bound,
             confirmations,
-            sample,
             standing,
             confirmed,
             failures,
@@ -175,41 +173,34 @@ impl<'a, 'o> Questions<'a, 'o> {
         }
     }
 
-    /// Asks what the generator's last answer calls for. Returns whether the sample has grown.
+    /// Asks what the generator's last answer calls for. Returns whether there is reason to generate again.
     fn advance(&mut self, latest: &[Term], host: &dyn Host) -> Result<bool> {
-        let (before, mut scored) = (self.sample.len(), Vec::new());
+        let mut scored = Vec::new();
         for program in latest.iter().filter(|program| !self.standing.contains(program)).chain(&self.standing) {
             scored.push((self.problem.score(program)?, program.clone()));
-        }
-        // The sample must show the generator why its program fails on the answers that it has not seen.
-        if let Some(program) = latest.first() {
-            let unseen = self.problem.outliers(program)?.into_iter().filter(|row| !self.sample.contains(row));
-            self.sample.extend(unseen.take(self.bound.saturating_add(1)).collect::<Vec<_>>());
         }
         scored.retain(|(score, _)| !score.risk.over_bound);
         scored.sort_by(|a, b| a.0.compare(&b.0));
         self.standing = scored.into_iter().map(|(_, program)| program).collect();
-        match self.standing.first().cloned() {
-            _ if self.sample.len() > before => {}
-            Some(leader) => self.challenge(&leader, host)?,
-            None => {
-                self.failures += 1;
-                let more = if self.failures < MOST_FAILURES { before } else { 0 };
-                for _ in 0..more {
-                    let Some(&candidate) = self.interview.unasked.first().filter(|_| self.interview.can_ask()) else {
-                        break;
-                    };
-                    let row = self.ask(candidate)?;
-                    self.sample.extend(row);
-                }
-            }
+        if let Some(leader) = self.standing.first().cloned() {
+            self.failures = 0;
+            return self.challenge(&leader, host);
         }
-        Ok(self.sample.len() > before)
+        // Among more answers the wrong ones are rarer, and the rule is easier to find.
+        let before = self.problem.size();
+        self.failures += 1;
+        while self.failures < MOST_FAILURES
+            && self.problem.size() < before + before.min(MOST_FRESH)
+            && self.interview.can_ask()
+        {
+            self.ask(self.interview.unasked[0])?;
+        }
+        Ok(self.problem.size() > before)
     }
 
-    /// Questions the leader until it falls or is confirmed. Answers that it gets wrong join the sample.
-    fn challenge(&mut self, leader: &Term, host: &dyn Host) -> Result<()> {
-        self.failures = 0;
+    /// Questions the leader until it falls or is confirmed. Returns whether it got an answer wrong; if not,
+    /// it is still the best.
+    fn challenge(&mut self, leader: &Term, host: &dyn Host) -> Result<bool> {
         let (expected, mut errors) = (self.interview.predict(leader)?, self.problem.score(leader)?.risk.errors);
         let mut rivals = Vec::new();
         for rival in self.standing[1..].iter().chain(&neighbours(self.problem.grammar(), leader)) {
@@ -218,7 +209,7 @@ impl<'a, 'o> Questions<'a, 'o> {
                 rivals.push(Rival { errors, values: self.interview.predict(rival)? });
             }
         }
-        let (mut telling, mut is_contradicted) = (Vec::new(), false);
+        let mut is_contradicted = false;
         while errors <= self.bound && !host.should_stop() {
             let differs = |rival: &Rival, row: usize| !rival.values.as_slice().same(row, expected.as_slice(), row);
             let dissent = |&row: &usize| rivals.iter().filter(|rival| differs(rival, row)).count();
@@ -243,14 +234,10 @@ impl<'a, 'o> Questions<'a, 'o> {
                 (errors, is_contradicted) = (errors + 1, true);
             } else if disputed.is_none() {
                 self.confirmed.entry(leader.clone()).and_modify(|count| *count += 1);
-                continue;
             }
-            telling.push(row);
         }
-        // Answers that all agree with the leader leave it the best, so there is nothing to generate again.
-        self.sample.extend(telling.into_iter().filter(|_| is_contradicted));
         self.is_confirmed &= !is_contradicted;
-        Ok(())
+        Ok(is_contradicted)
     }
 
     /// Puts a question. Returns the answer's row, if there is one.
@@ -265,6 +252,8 @@ impl Sampler for Questions<'_, '_> {
     fn sample(&mut self, explored: &dyn Explored, _: usize, host: &dyn Host) -> noisyn_core::Result<Option<Vec<u32>>> {
         let is_first = !std::mem::replace(&mut self.is_started, true);
         let goes_on = if is_first { Ok(true) } else { self.advance(explored.latest(), host) };
-        Ok(goes_on.inspect_err(|error| self.interview.failure = Some(error.clone()))?.then(|| self.sample.clone()))
+        Ok(goes_on
+            .inspect_err(|error| self.interview.failure = Some(error.clone()))?
+            .then(|| (0..self.problem.size() as u32).collect()))
     }
 }

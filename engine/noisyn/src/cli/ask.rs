@@ -39,7 +39,7 @@ pub(super) struct Arguments {
     /// The type of the inputs and the output, if the spec leaves it open [default: u32]
     #[arg(long = "type", value_name = "TYPE", conflicts_with = "data")]
     ty: Option<Type>,
-    /// The further answers that a program must predict [default: 8, or 200 from an oracle]
+    /// The further answers that a program must predict [default: 12, or 200 from an oracle]
     #[arg(long, value_name = "N", conflicts_with = "data")]
     confirmations: Option<usize>,
     /// The most questions to put
