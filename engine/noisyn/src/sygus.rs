@@ -13,7 +13,7 @@ use crate::prove::Goal;
 use crate::{Engine, Error, Evidence, Method, Result, Search};
 
 /// Z3's steps for a proof when there is a reference to fall back on: some seconds.
-const PATIENT_STEPS: u32 = 40_000_000;
+const PATIENT_STEPS: u32 = 15_000_000;
 
 /// The options of [`Engine::sygus`].
 #[derive(Clone, Default)]

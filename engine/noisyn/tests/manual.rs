@@ -38,3 +38,9 @@ fn the_command_line_reference_holds() {
 fn the_tutorial_holds() {
     follow("docs/tutorial.md");
 }
+
+#[test]
+fn the_references_for_specs_and_sygus_hold() {
+    follow("docs/spec.md");
+    follow("docs/sygus.md");
+}

@@ -27,7 +27,7 @@ fn solve(task: &str, options: &str) -> String {
 /// task to equal the reference is feasible.
 fn equals(answer: &str, reference: &str) -> bool {
     let body = answer.lines().nth(1).and_then(|line| line.strip_prefix("(f ")?.strip_suffix(')')).expect(answer);
-    solve(&task(body, &format!("(constraint (= (f a b) {reference}))")), "").starts_with('(')
+    solve(&task(body, &format!("(constraint (= (f a b) {reference}))")), "").strip_suffix(")\n)\n").is_some()
 }
 
 #[test]
@@ -44,6 +44,7 @@ fn examples_are_hard_unless_they_are_said_to_be_noisy() {
 #[test]
 fn nothing_outside_the_grammar_is_offered() {
     let task = task(&format!("x y (Constant {WORD})"), &examples([[1, 2, 3], [5, 4, 9], [16, 7, 23], [40, 2, 42]]));
+    let task = task.replace("BitVec 32", "BitVec 8").replace("#x000000", "#x");
     assert_eq!(solve(&task, ""), "infeasible\n");
     assert_snapshot!(solve(&task, "--noisy"), @"
     fail
@@ -69,6 +70,18 @@ fn a_reference_is_matched_even_where_only_z3_finds_the_difference() {
     assert_eq!(solve(&task("x y", &format!("(constraint (= (f a b) {reference}))")), ""), "infeasible\n");
 }
 
+/// Two dividers are too much for Z3, but the divisor is a power of two. A wrong claim about them is still refuted.
+#[test]
+fn a_division_by_one_of_few_values_is_proved_by_cases() {
+    let (lowest, shifted) = ("(bvand x (bvneg x))", "(bvlshr x #x00000002)");
+    let answer = format!("(\n(f (bvudiv (bvxor x {lowest}) {lowest}))\n)");
+    let other =
+        |numerator: &str| format!("(bvand (bvudiv {numerator} {lowest}) (bvnot (ite (= x #x00000000) x #x00000001)))");
+    let reference = |numerator| other(numerator).replace(" x", " a");
+    assert!(equals(&answer, &reference("x")));
+    assert!(!equals(&answer, &reference(&format!("(ite (= x #x12345678) {shifted} x)"))));
+}
+
 #[test]
 fn constraints_that_are_no_equations_are_met_and_proved() {
     let largest = "(constraint (bvuge (f a b) a)) (constraint (bvuge (f a b) b))
@@ -88,7 +101,7 @@ fn the_z3_generator_solves_for_constants() {
 #[test]
 fn only_a_proof_needs_z3_and_its_absence_names_the_remedy() {
     let rules = "x y (bvadd S S)";
-    let (given, general) = (task(rules, &examples([[1, 2, 3]])), task(rules, "(constraint (= (f a b) (bvadd b a)))"));
+    let (given, general) = (task(rules, &examples([[1, 2, 3]])), task(rules, "(constraint (= (f a b) (bvsub a (bvneg b))))"));
     let scratch = Scratch::with(&[("given.sl", &given), ("general.sl", &general), ("empty.so", "")]);
     let run = |file| scratch.command(&["sygus", file]).env("NOISYN_Z3", scratch.path("empty.so")).output().unwrap();
     assert!(run("given.sl").status.success());

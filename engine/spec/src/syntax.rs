@@ -140,7 +140,7 @@ fn unexpected(whole: Rule, wanted: &[Rule], text: &str, at: usize) -> Fault {
         Some(')') if expected == "an operator" => "this `)` closes nothing; remove it",
         Some('?') => "write a branch as `if c then a else b`, or as `ite(c, a, b)`",
         None if expected == "`)`" => {
-            "close the `(`. Inside `[ ]` or `{ }`, YAML cuts at each comma, so put a rule with commas in quotes"
+            "close the `(`. In YAML, `[ ]` and `{ }` are cut at each comma, so put a rule with commas in quotes"
         }
         _ if whole == Rule::whole_definition && !text[..at].contains('=') => {
             "define an operator like this: \"lowest(a: u32) = a & -a\""

@@ -2,8 +2,10 @@
 
 use noisyn_plugin::{Grammar, Laws, Node, Price, Result, Term, Type, smtlib};
 
-/// The operators of SMT-LIB whose circuits are quadratic in the width.
-const QUADRATIC: [&str; 4] = ["bvmul", "div", "rem", "mod"];
+/// Whether a text in SMT-LIB multiplies or divides, which takes a circuit quadratic in the width.
+pub fn is_quadratic(text: &str) -> bool {
+    ["bvmul", "div", "rem", "mod"].iter().any(|name| text.contains(name))
+}
 
 /// A rule that applies an operator.
 pub struct Component {
@@ -52,7 +54,7 @@ impl Components {
                 let is_plain = rule.pattern.instructions() == 1 && matches!(rule.holes[..], [a, b] if a == b);
                 list.push(Component {
                     is_symmetric: is_plain && op.laws.contains(Laws::COMMUTATIVE),
-                    is_heavy: QUADRATIC.iter().any(|name| body.contains(name)),
+                    is_heavy: is_quadratic(&body),
                     pattern: rule.pattern.clone(),
                     price: nonterminal.price(rule),
                     holes: rule.holes.clone(),

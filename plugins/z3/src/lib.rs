@@ -12,6 +12,7 @@ mod solver;
 
 use noisyn_plugin::{Host, Node, Plugin, Result, Term, Type, Value, bail, export_plugin, smtlib};
 
+pub use self::components::is_quadratic;
 pub use self::library::open;
 pub use self::setup::{VERSION, install};
 pub use self::solver::{Answer, Budget, Query};

@@ -29,7 +29,7 @@ const USUAL_TIMEOUT: Duration = Duration::from_secs(10);
 /// Whoever allows this many confirmations has answers to spare. More of them are then asked for after a search of this
 /// effort, in milliseconds, before a long one.
 const CHEAP_FROM: usize = 100;
-const QUICK_EFFORT: u32 = 50;
+const QUICK_EFFORT: u32 = 5;
 
 /// What an oracle is asked.
 #[derive(Clone, Debug)]

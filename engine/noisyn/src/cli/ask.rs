@@ -94,12 +94,14 @@ pub(super) fn run(arguments: Arguments) -> Result<Exit> {
     let learn = Learn { spec, target, inputs, generator, lambda, max_errors, conventions, search, ..Learn::default() };
     let confirmations = arguments.confirmations.unwrap_or(usual);
     let options = Ask { learn, ty, answers: Some(answers.clone()), confirmations, max_questions };
+    let saved_size = || answers.metadata().map_or(0, |file| file.len());
+    let size_before = saved_size();
     let report = match &table {
         Some(table) => engine.ask_table(table, &options, &mut *oracle).map(|(report, _)| report),
         None => engine.ask(&options, &mut *oracle),
     };
     drop((display, oracle));
-    if answers.exists() {
+    if saved_size() > size_before {
         tell(format_args!("The answers are saved; `--answers {}` goes on from them.", answers.display()));
     }
     let report = report?;

@@ -3,10 +3,15 @@
 //! The dataset is every value of some variables. Each round's program is tested on made-up values and then given to
 //! Z3, and a value on which it fails joins the sample.
 
+#[cfg(feature = "z3")]
+mod decide;
+
 use std::sync::{Arc, PoisonError, RwLock};
 
 use noisyn_core::{Column, Control, Domain, Examples, Explored, Grammar, Host, Lambda, Objective, Outcome, Problem};
+use noisyn_core::{Laws, Node, NodeId, TermBuilder};
 use noisyn_core::{Result, Sampler, Setup, Stopping, Term, Value, bail, synthesize};
+use noisyn_plugin::Registry;
 use noisyn_spec::{Constraints, Equation};
 
 use crate::probes::{self, Probes};
@@ -74,6 +79,7 @@ impl Engine {
         let mut generator = self.registry().generator(&name, setup)?;
         let names = problem.grammar().inputs.iter().map(|(name, _)| name.clone()).collect();
         let mut sampler = Refuter {
+            registry: self.registry(),
             problem: &problem,
             dataset,
             constraints,
@@ -100,6 +106,7 @@ enum Dataset<'a> {
 
 /// The sampler that looks for counterexamples.
 struct Refuter<'a> {
+    registry: &'a Registry,
     problem: &'a Problem,
     dataset: Dataset<'a>,
     constraints: &'a Constraints,
@@ -138,6 +145,14 @@ impl Sampler for Refuter<'_> {
 impl Refuter<'_> {
     /// Columns of values on which the program fails, with their length; or else what shows that it does not.
     fn refute(&mut self, program: &Term, host: &dyn Host) -> Result<Result<(Vec<Column>, usize), Evidence>> {
+        let mut builder = TermBuilder::default();
+        if self
+            .constraints
+            .reference()
+            .is_some_and(|it| canonical(&mut builder, &it) == canonical(&mut builder, program))
+        {
+            return Ok(Err(Evidence::Proved));
+        }
         let violation = self.constraints.violation(program);
         let (tests, count, is_exhaustive) = self.tests.get_or_insert_with(|| match self.probes.all(EXHAUSTIVE_BITS) {
             Some((all, count)) => (all, count, true),
@@ -160,8 +175,10 @@ impl Refuter<'_> {
 
     #[cfg(feature = "z3")]
     fn ask_z3(&self, violation: &Term, host: &dyn Host) -> Result<Result<Vec<Value>, Evidence>> {
-        use noisyn_z3::{Answer, Budget, satisfy};
-        Ok(match satisfy(violation, self.probes.types(), Budget { steps: self.steps, memory: self.memory }, host)? {
+        use noisyn_z3::{Answer, Budget};
+        let tests = self.tests.as_ref().map_or((&[][..], 0), |(columns, count, _)| (&columns[..], *count));
+        let (registry, budget) = (self.registry, Budget { steps: self.steps, memory: self.memory });
+        Ok(match (decide::Decider { registry, types: self.probes.types(), tests, budget, host }).decide(violation)? {
             Answer::Sat(values) => Ok(values),
             Answer::Unsat => Err(Evidence::Proved),
             Answer::Unknown => Err(Evidence::Tested(TESTS)),
@@ -170,7 +187,7 @@ impl Refuter<'_> {
 
     #[cfg(not(feature = "z3"))]
     fn ask_z3(&self, _: &Term, _: &dyn Host) -> Result<Result<Vec<Value>, Evidence>> {
-        let _ = (self.steps, self.memory);
+        let _ = (self.registry, self.steps, self.memory);
         bail!("a proof needs Z3, and this build of noisyn leaves out the feature `z3`")
     }
 
@@ -199,6 +216,20 @@ impl Refuter<'_> {
         }
         Ok(())
     }
+}
+
+/// Adds a term with its definitions written out and its commutative operands in one order, so that terms which differ
+/// in no more than that are one node.
+fn canonical(builder: &mut TermBuilder, term: &Term) -> NodeId {
+    let ids = term.inlined().fold(|node, operands: &[&NodeId]| {
+        let Node::Apply(op, _) = node else { return builder.add(node.clone()) };
+        let mut operands: Vec<_> = operands.iter().map(|&&id| id).collect();
+        if op.laws.contains(Laws::COMMUTATIVE) {
+            operands.sort_unstable();
+        }
+        builder.apply(op, &operands)
+    });
+    ids[ids.len() - 1]
 }
 
 /// The domain of constraints that are no equations. A program's risk is the number of rows on which it breaks them.
