@@ -1,15 +1,12 @@
 //! A solver for SyGuS files.
 
-use std::collections::HashMap;
 use std::fmt;
-use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
 
-use foldhash::fast::FixedState;
-use noisyn_core::{Control, Doubt, Examples, Objective, Outcome, Problem, Stop, Term};
+use noisyn_core::{Control, Doubt, Objective, Outcome, Problem, Stop, Term};
 use noisyn_spec::{Constraints, Task};
 
-use crate::prove::Goal;
+use crate::prove::{Goal, is_contradictory};
 use crate::{Engine, Error, Evidence, Method, Result, Search};
 
 /// Z3's steps for a proof when there is a reference to fall back on: some seconds.
@@ -134,19 +131,4 @@ fn unsolved(outcome: &Outcome) -> Solution {
         Stop::Found | Stop::WholeDataset | Stop::Rounds => "the search ended without a program that fits",
     };
     Solution::Fail(why.into())
-}
-
-/// Whether two examples have the same inputs and different outputs.
-fn is_contradictory(examples: &Examples) -> bool {
-    let (inputs, outputs) = (examples.input_slices(), examples.outputs.as_slice());
-    let hash = |row: usize| {
-        let mut hasher = FixedState::default().build_hasher();
-        inputs.iter().for_each(|column| column.range(row..row + 1).hash(&mut hasher));
-        hasher.finish()
-    };
-    let mut seen = HashMap::with_capacity_and_hasher(examples.len(), FixedState::default());
-    (0..examples.len()).any(|row| {
-        let first = *seen.entry(hash(row)).or_insert(row);
-        !outputs.same(row, outputs, first) && inputs.iter().all(|column| column.same(row, *column, first))
-    })
 }

@@ -55,6 +55,7 @@ fn nothing_outside_the_grammar_is_offered() {
 
 #[test]
 fn two_outputs_for_one_input_are_infeasible() {
+    assert_eq!(solve(&task("x y (bvadd S S) (bvmul S S)", "(constraint (= (f a a) b))"), ""), "infeasible\n");
     assert_eq!(
         solve(&task("x y (bvadd S S) (bvmul S S)", &examples([[1, 2, 3], [1, 3, 4], [1, 2, 4]])), ""),
         "infeasible\n"
@@ -101,7 +102,8 @@ fn the_z3_generator_solves_for_constants() {
 #[test]
 fn only_a_proof_needs_z3_and_its_absence_names_the_remedy() {
     let rules = "x y (bvadd S S)";
-    let (given, general) = (task(rules, &examples([[1, 2, 3]])), task(rules, "(constraint (= (f a b) (bvsub a (bvneg b))))"));
+    let (given, general) =
+        (task(rules, &examples([[1, 2, 3]])), task(rules, "(constraint (= (f a b) (bvsub a (bvneg b))))"));
     let scratch = Scratch::with(&[("given.sl", &given), ("general.sl", &general), ("empty.so", "")]);
     let run = |file| scratch.command(&["sygus", file]).env("NOISYN_Z3", scratch.path("empty.so")).output().unwrap();
     assert!(run("given.sl").status.success());

@@ -1,20 +1,18 @@
-//! The answers so far, as JSON Lines. The file is only ever appended to, and is a table that `learn` reads too.
+//! The answers so far, as JSON Lines. The file is appended to, and is a table that `learn` reads too.
 
-use std::fs::{File, OpenOptions};
+use std::fs::{self, File, OpenOptions};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value as Json};
 
-use crate::{Error, Field, Result, read_text};
+use crate::{Error, Field, Result, read_text, write_file};
 
 pub(super) struct Journal {
     path: Option<PathBuf>,
     names: Vec<String>,
     /// The file is made by the first answer.
     file: Option<File>,
-    /// An editor may have left the last line open.
-    is_mid_line: bool,
 }
 
 impl Journal {
@@ -29,9 +27,15 @@ impl Journal {
             cells(line, fields).map_err(error)
         };
         let earlier = lines.map(answer).collect::<Result<_>>()?;
-        let (names, is_mid_line) =
-            (fields.iter().map(|field| field.name.clone()).collect(), !text.is_empty() && !text.ends_with('\n'));
-        Ok((Self { path: path.map(Path::to_owned), names, file: None, is_mid_line }, earlier))
+        // An editor may have left the last line open, or saved the file in another encoding.
+        let appendable = format!("{}\n", text.trim_end());
+        if let Some(path) =
+            path.filter(|path| !text.is_empty() && fs::read(path).is_ok_and(|raw| raw != appendable.as_bytes()))
+        {
+            write_file(path, appendable.trim_start())?;
+        }
+        let names = fields.iter().map(|field| field.name.clone()).collect();
+        Ok((Self { path: path.map(Path::to_owned), names, file: None }, earlier))
     }
 
     /// Appends an answer: a cell for each field.
@@ -42,8 +46,7 @@ impl Journal {
             .iter()
             .zip(cells)
             .map(|(name, cell)| format!("{}: {}", Json::from(&**name), Json::from(&**cell)));
-        let start = if std::mem::take(&mut self.is_mid_line) { "\n" } else { "" };
-        let line = format!("{start}{{{}}}\n", pairs.collect::<Vec<_>>().join(", "));
+        let line = format!("{{{}}}\n", pairs.collect::<Vec<_>>().join(", "));
         let mut append = || {
             let file = match &mut self.file {
                 Some(file) => file,

@@ -19,7 +19,10 @@ pub(super) struct Arguments {
 pub(super) fn run(arguments: Arguments) -> Result<Exit> {
     let Some(path) = arguments.spec else { return print(noisyn_spec::schema()).map(|()| Exit::Success) };
     let (engine, name) = (arguments.plugins.engine()?, path.to_string_lossy());
-    let outline = match path.extension().is_some_and(|ending| ending == "sl" || ending == "sy") {
+    let outline = match path
+        .extension()
+        .is_some_and(|ending| ending.eq_ignore_ascii_case("sl") || ending.eq_ignore_ascii_case("sy"))
+    {
         true => engine.check_sygus(&name, &read_text(&path)?)?,
         false => engine.check(&engine.spec(&path)?)?,
     };

@@ -6,8 +6,11 @@
 #[cfg(feature = "z3")]
 mod decide;
 
+use std::collections::HashMap;
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::{Arc, PoisonError, RwLock};
 
+use foldhash::fast::FixedState;
 use noisyn_core::{Column, Control, Domain, Examples, Explored, Grammar, Host, Lambda, Objective, Outcome, Problem};
 use noisyn_core::{Laws, Node, NodeId, TermBuilder};
 use noisyn_core::{Result, Sampler, Setup, Stopping, Term, Value, bail, synthesize};
@@ -93,6 +96,8 @@ impl Engine {
         // A generator that only approximates may yet find what it missed in an earlier round.
         let stopping = if constraints.equations.is_some() { Stopping::Repeat } else { Stopping::Time };
         let outcome = synthesize(&problem, &mut *generator, &mut sampler, stopping, &search.naming(control, names))?;
+        let outcome =
+            if is_impossible(&problem) { Outcome { candidates: Vec::new(), proved: true, ..outcome } } else { outcome };
         Ok((outcome, sampler.passed))
     }
 }
@@ -138,7 +143,7 @@ impl Sampler for Refuter<'_> {
                 }
             }
         }
-        Ok(Some((0..self.problem.size() as u32).collect()))
+        Ok((!is_impossible(self.problem)).then(|| (0..self.problem.size() as u32).collect()))
     }
 }
 
@@ -260,4 +265,24 @@ impl Domain for Violations {
         let wrong = (0..self.examples.len()).map(|row| !self.examples.agrees(predicted.as_slice(), row));
         Ok(Some(wrong.chain(fails.as_slice().words().iter().map(|&word| word == 1)).map(f32::from).collect()))
     }
+}
+
+/// Whether the equations have asked for two values at one point.
+fn is_impossible(problem: &Problem) -> bool {
+    problem.examples().is_some_and(|examples| is_contradictory(&examples))
+}
+
+/// Whether two examples have the same inputs and different outputs.
+pub(crate) fn is_contradictory(examples: &Examples) -> bool {
+    let (inputs, outputs) = (examples.input_slices(), examples.outputs.as_slice());
+    let hash = |row: usize| {
+        let mut hasher = FixedState::default().build_hasher();
+        inputs.iter().for_each(|column| column.range(row..row + 1).hash(&mut hasher));
+        hasher.finish()
+    };
+    let mut seen = HashMap::with_capacity_and_hasher(examples.len(), FixedState::default());
+    (0..examples.len()).any(|row| {
+        let first = *seen.entry(hash(row)).or_insert(row);
+        !outputs.same(row, outputs, first) && inputs.iter().all(|column| column.same(row, *column, first))
+    })
 }

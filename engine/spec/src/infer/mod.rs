@@ -3,8 +3,13 @@
 //! Operators are overloaded, and a number, a `constant` or an `input` fits many types. So each subexpression is built
 //! once for every type that it can have, and the one that the context wants is kept.
 
-use noisyn_core::{Decimal, Library, Node, NodeId, Op, Operator, Semantics, Term, TermBuilder, Type, Value};
+mod definitions;
+mod literals;
 
+use noisyn_core::{Library, Node, NodeId, Op, Term, TermBuilder, Type, Value};
+
+pub(crate) use self::literals::parse_type;
+use self::literals::{literal, misfit};
 use crate::error::{Error, Fault, Span, too_deep};
 use crate::limits::{NESTING, descend};
 use crate::operators::Operators;
@@ -112,42 +117,6 @@ impl<'a> Checker<'a> {
         checker
     }
 
-    /// Adds one of the spec's operators. If its parameters have types it is checked now, and otherwise at each call.
-    pub fn define(&mut self, definition: &'a Definition) -> Result<(), Fault> {
-        let Definition { name, parameters, body, .. } = definition;
-        if let Some((twice, _)) = parameters.iter().enumerate().find_map(|(index, parameter)| {
-            parameters[..index].iter().any(|(earlier, _)| earlier.text == parameter.0.text).then_some(parameter)
-        }) {
-            return Err(Fault::new(&twice.span, format!("`{}` is a parameter twice", twice.text)).help("rename one"));
-        }
-        if self.definition(&name.text).is_some() {
-            return Err(Fault::new(&name.span, format!("`{}` is defined twice", name.text)).help("rename one of them"));
-        }
-        self.definitions.push((definition, Vec::new()));
-        self.visible = self.definitions.len();
-        let declared = self.parameter_types(definition)?;
-        let untyped = body.is_none().then_some(Type::Opaque);
-        match declared.into_iter().map(|ty| ty.or(untyped)).collect::<Option<Vec<_>>>() {
-            Some(types) => self.instantiate(self.visible - 1, &types).map(drop),
-            None => Ok(()),
-        }
-    }
-
-    /// Checks the body of an operator that takes any types, to find why no call of it succeeds.
-    pub fn check_unused(&mut self, index: usize) -> Result<(), Fault> {
-        let (definition, instances) = &self.definitions[index];
-        if !instances.is_empty() {
-            return Ok(());
-        }
-        let declared = self.parameter_types(definition)?;
-        let mut at = |ty| self.instantiate(index, &declared.iter().map(|own| own.unwrap_or(ty)).collect::<Vec<_>>());
-        // With no call to go by, only a mistake that no types would mend is certain.
-        match at(Type::bits(32)) {
-            Err(fault) if fault.message.starts_with("unknown") => Err(fault),
-            _ => Ok(()),
-        }
-    }
-
     pub fn expression(&mut self, text: &str, inputs: &[(String, Type)], output: Option<Type>) -> Result<Term, Error> {
         let scope = Scope { inputs, ..Scope::default() };
         let checked = syntax::expression(text).and_then(|expr| self.check(&expr, &scope, output));
@@ -185,10 +154,6 @@ impl<'a> Checker<'a> {
         let ty = self.output.filter(|_| name == "output").map_or_else(|| parse_type(name, at), Ok)?;
         self.meet(ty);
         Ok(ty)
-    }
-
-    pub fn defined_names(&self) -> impl Iterator<Item = &'a str> {
-        self.definitions[..self.visible].iter().map(|&(definition, _)| &*definition.name.text)
     }
 
     fn meet(&mut self, ty: Type) {
@@ -372,46 +337,6 @@ impl<'a> Checker<'a> {
         Fault::new(&name.span, format!("`{}` does not take ({})", name.text, types.join(", ")))
             .help(format!("it is defined for ({})", parameters.join(", ")))
     }
-
-    fn definition(&self, name: &str) -> Option<usize> {
-        self.defined_names().position(|own| own == name)
-    }
-
-    fn parameter_types(&mut self, definition: &Definition) -> Result<Vec<Option<Type>>, Fault> {
-        let declared = definition.parameters.iter().map(|(_, ty)| ty.as_ref());
-        declared.map(|ty| ty.map(|ty| self.named_type(&ty.text, &ty.span)).transpose()).collect()
-    }
-
-    /// The spec's own operator with this name, or else the library's.
-    fn resolve(&mut self, name: &str, indices: &[u32], types: &[Type], at: &Span) -> Result<Option<Op>, Fault> {
-        let Some(index) = self.definition(name) else { return self.operators.resolve(name, indices, types, at) };
-        let declared = self.parameter_types(self.definitions[index].0)?;
-        let fits =
-            declared.len() == types.len() && declared.iter().zip(types).all(|(d, ty)| d.is_none_or(|d| d == *ty));
-        let at_call =
-            |fault: Fault| Fault { span: at.clone(), message: format!("in `{name}`: {}", fault.message), ..fault };
-        (fits && indices.is_empty()).then(|| self.instantiate(index, types).map_err(at_call)).transpose()
-    }
-
-    fn instantiate(&mut self, index: usize, types: &[Type]) -> Result<Op, Fault> {
-        let (Definition { name, parameters, result, body }, instances) = &self.definitions[index];
-        if let Some(op) = instances.iter().find(|op| op.operands == types) {
-            return Ok(op.clone());
-        }
-        let result = result.as_ref().map(|ty| self.named_type(&ty.text, &ty.span)).transpose()?;
-        let op = if let Some(body) = body {
-            let holes: Vec<_> =
-                parameters.iter().map(|(name, _)| name.text.clone()).zip(types.iter().copied()).collect();
-            let visible = std::mem::replace(&mut self.visible, index);
-            let checked = self.check(body, &Scope { holes: &holes, ..Scope::default() }, result);
-            self.visible = visible;
-            self.operators.define(&name.text, types, checked?.term, &name.span)?
-        } else {
-            Operator::with_semantics(&name.text, types, result.unwrap_or(Type::Opaque), Semantics::Opaque).into()
-        };
-        self.definitions[index].1.push(op.clone());
-        Ok(op)
-    }
 }
 
 fn open_gap(name: &str, scope: &Scope) -> Option<Gap> {
@@ -428,44 +353,4 @@ fn combinations(operands: &[Vec<Reading>]) -> Vec<Vec<Reading>> {
     operands.iter().fold(vec![Vec::new()], |choices, readings| {
         choices.iter().flat_map(|choice| readings.iter().map(|&reading| [&choice[..], &[reading]].concat())).collect()
     })
-}
-
-pub(crate) fn parse_type(name: &str, at: &Span) -> Result<Type, Fault> {
-    name.parse().map_err(|_| {
-        let usual =
-            ["u8", "u16", "u32", "u64", "i32", "i64", "bool", "int", "decimal", "float", "date", "text", "list"];
-        let advice = "the types are u1 to u64, i1 to i64, bool, int, decimal, float, date, text and list";
-        let fault = Fault::new(at, format!("unknown type `{name}`"));
-        if name.ends_with(char::is_numeric) { fault.help(advice) } else { fault.suggest(name, usual, advice) }
-    })
-}
-
-/// A number as a value of type `ty`, if it is one. A bit-vector may be written signed or unsigned.
-fn literal(number: &str, ty: Type) -> Option<Value> {
-    let (sign, digits) = number.strip_prefix('-').map_or((1, number), |digits| (-1, digits));
-    let integer = match digits.get(..2) {
-        Some("0x" | "0X") => i128::from_str_radix(&digits[2..], 16).ok(),
-        Some("0b" | "0B") => i128::from_str_radix(&digits[2..], 2).ok(),
-        _ => digits.parse().ok(),
-    };
-    let integer = integer.map(|magnitude: i128| sign * magnitude);
-    match ty {
-        Type::Bits { width, .. } => {
-            integer.filter(|n| (-(1 << (width - 1))..1 << width).contains(n)).map(|n| Value::word(n as u64, ty))
-        }
-        Type::Int => integer.map(Value::Int),
-        Type::Decimal => {
-            Decimal::from_str_exact(number).or_else(|_| Decimal::from_scientific(number)).ok().map(Value::Decimal)
-        }
-        Type::Float => number.parse().ok().filter(|float: &f64| float.is_finite()).map(Value::Float),
-        _ => None,
-    }
-}
-
-fn misfit(number: &str, ty: &str, at: &Span) -> Fault {
-    let help = match ty {
-        "text" => format!("to mean a piece of text, write '\"{number}\"'"),
-        _ => "write a number in the type's range, or use a wider type".to_owned(),
-    };
-    Fault::new(at, format!("`{number}` does not fit {ty}")).help(help)
 }
