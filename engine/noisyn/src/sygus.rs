@@ -65,7 +65,8 @@ impl Engine {
                     .in_file(origin))
             }
             _ if !options.noisy && is_contradictory(&task.examples) => Ok(Solution::Infeasible),
-            Some(constraints) => self.satisfy(&task, constraints, &method, search, &control),
+            // A small program is worth a longer search here, since it is also quicker to prove.
+            Some(constraints) => self.satisfy(&task, constraints, &Method { programs: 1, ..method }, search, &control),
             None => {
                 let objective = Objective { max_errors: (!options.noisy).then_some(0), ..Objective::default() };
                 let problem = Problem::new(task.grammar.clone(), task.examples.clone(), &objective)?;
