@@ -31,12 +31,15 @@ pub struct ReadOptions {
 pub struct Reader {
     source: Box<dyn Source>,
     name: String,
-    unit: Unit,
+    pub(crate) unit: Unit,
     /// Rows read while looking for the header.
     ahead: VecDeque<Record>,
     names: Vec<String>,
     notes: Vec<String>,
     headings: Cells,
+    /// What stands above the table, and the number of its header's row.
+    pub(crate) titles: Vec<Record>,
+    pub(crate) header_number: Option<u64>,
     pub(crate) separator: Option<u8>,
     pub(crate) byte_order_mark: bool,
 }
@@ -61,6 +64,7 @@ impl Reader {
         let mut magic = Vec::new();
         stream.by_ref().take(4).read_to_end(&mut magic)?;
         let stream = Cursor::new(magic.clone()).chain(stream);
+        #[cfg_attr(not(feature = "spreadsheets"), allow(unused_mut))]
         let (mut notes, mut separator) = (Vec::new(), None);
         let (source, unit): (Box<dyn Source>, _) = match magic[..] {
             #[cfg(feature = "spreadsheets")]
@@ -90,8 +94,10 @@ impl Reader {
             unit,
             ahead: VecDeque::new(),
             names: Vec::new(),
-            notes: std::mem::take(&mut notes),
+            notes,
             headings: Cells::default(),
+            titles: Vec::new(),
+            header_number: None,
             separator,
             byte_order_mark: matches!(magic[..], [0xef, 0xbb, 0xbf, ..] | [0xff, 0xfe, ..] | [0xfe, 0xff, ..]),
         };
@@ -102,8 +108,10 @@ impl Reader {
     fn find_header(&mut self, given: Option<u64>) -> Result<(), Error> {
         let mut record = Record::default();
         while self.ahead.len() < header::SAMPLE_ROWS && self.source.next(&mut record)? {
-            if record.filled().next().is_some() && record.number >= given.unwrap_or(0) {
-                self.ahead.push_back(record.clone());
+            match record.filled().next() {
+                Some(_) if record.number < given.unwrap_or(0) => self.titles.push(record.clone()),
+                Some(_) => self.ahead.push_back(record.clone()),
+                None => {}
             }
         }
         if self.ahead.is_empty() {
@@ -113,13 +121,14 @@ impl Reader {
             return self.name_columns(keys.iter().collect());
         }
         let start = if given.is_some() { 0 } else { header::table_start(self.ahead.make_contiguous()) };
-        self.ahead.drain(..start);
+        self.titles.extend(self.ahead.drain(..start));
         let first = Place { unit: self.unit, number: self.ahead[0].number };
         if start > 0 {
-            self.notes.push(format!("The table starts at {first}; what stands above it is left out."));
+            self.notes.push(format!("The table starts at {first}; what stands above it is not data."));
         }
         let mut headings = Cells::default();
         if given.map_or(!header::is_data(&self.ahead[0]), |number| number > 0) {
+            self.header_number = Some(first.number);
             headings = self.ahead.pop_front().unwrap_or_default().cells;
         } else if given.is_none() {
             self.notes.push(format!("There is no header ({first} holds only numbers), so the columns are A, B, …"));

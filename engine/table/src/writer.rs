@@ -58,7 +58,7 @@ impl<'a> Writer<'a> {
     fn file_sink(path: &Path, like: &Reader) -> Result<Sink<'a>, Error> {
         #[cfg(feature = "spreadsheets")]
         if has_extension(path, "xlsx") {
-            return Ok(Sink::Workbook(Box::new(crate::xlsx::Workbook::new(AtomicFile::create(path)?)?)));
+            return Ok(Sink::Workbook(Box::new(crate::xlsx::Workbook::new(AtomicFile::create(path)?, like)?)));
         }
         if ["xlsx", "xls", "ods", "json", "jsonl", "parquet"].iter().any(|extension| has_extension(path, extension)) {
             let formats = if cfg!(feature = "spreadsheets") { ".csv, .tsv or .xlsx" } else { ".csv or .tsv" };

@@ -147,6 +147,8 @@ fn a_workbook_keeps_its_cells_there_and_back() -> Result<(), Box<dyn std::error:
     let (path, input) = (folder.path().join("out.xlsx"), reader(&bytes, &ReadOptions::default())?);
     let writer = Writer::create(&path, &input, "new")?;
     write(input, writer, &["=1+1"], None);
-    assert_eq!(read(fs::read(path)?), "zip|price|sum|day|id|paid|new / 2: 00501|12.50|0.3|2024-03-01|007|true|=1+1");
+    let from_the_top = ReadOptions { header: Some(1), ..ReadOptions::default() };
+    assert_eq!(Reader::open(&path, &from_the_top)?.names()[0], "Orders");
+    assert_eq!(read(fs::read(path)?), "zip|price|sum|day|id|paid|new / 5: 00501|12.50|0.3|2024-03-01|007|true|=1+1");
     Ok(())
 }

@@ -3,14 +3,17 @@ use std::collections::HashMap;
 use rust_xlsxwriter::{ExcelDateTime, Format, Worksheet, XlsxError};
 
 use crate::record::Stored;
-use crate::{Addition, AtomicFile, Cells, Error, Table};
+use crate::{Addition, AtomicFile, Cells, Error, Reader, Table, Unit};
 
 /// A workbook of one sheet, written row by row. No cell is ever written as a formula.
 pub(crate) struct Workbook {
     book: rust_xlsxwriter::Workbook,
     file: AtomicFile,
     formats: HashMap<String, Format>,
-    rows: u32,
+    /// The index of the next row.
+    next: u32,
+    /// Whether rows keep the numbers that they had in the sheet that was read.
+    keeps_places: bool,
 }
 
 impl From<XlsxError> for Error {
@@ -25,19 +28,35 @@ impl From<XlsxError> for Error {
 }
 
 impl Workbook {
-    pub fn new(file: AtomicFile) -> Result<Self, Error> {
-        let mut book = rust_xlsxwriter::Workbook::new();
-        book.add_worksheet_with_constant_memory()?;
-        Ok(Self { book, file, formats: HashMap::new(), rows: 0 })
+    /// Starts the sheet. If `like` reads a sheet with a header, its titles stay, and every row stays in its place.
+    pub fn new(file: AtomicFile, like: &Reader) -> Result<Self, Error> {
+        let (mut book, mut formats) = (rust_xlsxwriter::Workbook::new(), HashMap::new());
+        let (sheet, header) =
+            (book.add_worksheet_with_constant_memory()?, like.header_number.filter(|_| like.unit == Unit::Row));
+        for title in like.titles.iter().filter(|_| header.is_some()) {
+            for (column, (text, stored)) in (0..).zip(title.cells.iter().zip(&title.stored)) {
+                write_cell(sheet, &mut formats, (title.number as u32 - 1, column), text, stored.clone())?;
+            }
+        }
+        Ok(Self {
+            book,
+            file,
+            formats,
+            next: header.map_or(0, |number| number as u32 - 1),
+            keeps_places: header.is_some(),
+        })
     }
 
     pub fn write(&mut self, header: Option<Cells>, table: &Table, added: &Addition) -> Result<(), Error> {
         let sheet = self.book.worksheet_from_index(0)?;
         if let Some(header) = header {
-            sheet.write_row_with_format(0, 0, header.iter(), &Format::new().set_bold())?;
-            self.rows = 1;
+            sheet.write_row_with_format(self.next, 0, header.iter(), &Format::new().set_bold())?;
+            self.next += 1;
         }
         for row in 0..table.len() {
+            if self.keeps_places {
+                self.next = table.numbers[row] as u32 - 1;
+            }
             for column in 0..=table.columns.len() {
                 let (text, stored) = if added.covers(table, row, column) {
                     let text = added.cells.get(row);
@@ -47,9 +66,9 @@ impl Workbook {
                     let stored = table.stored.get(column).filter(|stored| stored.len() == table.len());
                     (text, stored.map_or_else(|| guess(text), |stored| stored[row].clone()))
                 };
-                write_cell(sheet, &mut self.formats, (self.rows, column as u16), text, stored)?;
+                write_cell(sheet, &mut self.formats, (self.next, column as u16), text, stored)?;
             }
-            self.rows += 1;
+            self.next += 1;
         }
         Ok(())
     }
