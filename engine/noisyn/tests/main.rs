@@ -8,6 +8,7 @@ mod cases;
 mod commands;
 #[cfg(feature = "completion")]
 mod completion;
+mod engine;
 mod export;
 pub mod helper;
 mod manual;

@@ -43,6 +43,8 @@ pub(super) fn run(
         let result = match attempt(entrant, &control.share((look / left).min(1.0 / (entrants.len() - tried) as f64))) {
             // Numbers may be too long for a spec's type, but anything is text.
             Err(error) if error.kind() == ErrorKind::Data && entrant.0 != "text" => continue,
+            // The generator that the user named may serve only some of the specs.
+            Err(_) if options.generator.is_some() && best.is_some() => continue,
             result => result?,
         };
         let is_convincing = is_convincing(&result, typing);
