@@ -49,6 +49,9 @@ TABLES: dict[str, tuple[str, Callable[[random.Random], Row], float]] = {
     "formula": ("price,qty,total", totals, 0.01),
 }
 
+# A bundled example of each kind.
+SMALL = {"hex": "trace.csv", "decimal": "increment.csv", "text": "customers.csv", "formula": "orders.csv"}
+
 
 def write_table(path: Path, name: str, rows: int) -> list[int]:
     """Returns the wrong rows, counted from 1."""
@@ -88,14 +91,13 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=1_000_000)
     parser.add_argument("--runs", type=int, default=3)
     options = parser.parse_args()
-    for example in ["increment", "trace", "customers", "orders"]:
-        small = seconds([options.noisyn, "learn", str(EXAMPLES / f"{example}.csv")], 5 * options.runs)
-        print(f"learn {example}.csv: {1000 * small:.1f} ms")
     with tempfile.TemporaryDirectory() as scratch:
         table, program, output = (Path(scratch, name) for name in ["table.csv", "program.json", "output"])
         learn = [options.noisyn, "learn", str(table), "--json", "-o", str(program)]
         apply = [options.noisyn, "apply", str(program), str(table)]
         for name in options.tables:
+            small = seconds([options.noisyn, "learn", str(EXAMPLES / SMALL[name])], 5 * options.runs)
+            print(f"{SMALL[name]}: learn {1000 * small:.1f} ms")
             wrong = write_table(table, name, options.rows)
             memory = peak_megabytes(learn, output)
             report = json.loads(output.read_text())
