@@ -1,5 +1,7 @@
 //! Description length, the default cost: the bits of a program, plus the bits that set its wrong rows right.
 
+use std::sync::LazyLock;
+
 pub use crate::surprise::surprise_bits;
 use crate::{Cell, Examples, Slice, Type, Value};
 
@@ -10,10 +12,16 @@ const CORRECTION: f64 = 5.0;
 /// Texts longer than this are compared by their common ends alone, since edit distance is quadratic.
 const LONGEST_EDIT: usize = 64;
 
+/// The logarithm of a number from 1 to 129. Scoring a million wrong rows would spend most of its time computing these.
+fn log2(number: u32) -> f64 {
+    static TABLE: LazyLock<[f64; 130]> = LazyLock::new(|| std::array::from_fn(|number| (number as f64).log2()));
+    TABLE[number as usize]
+}
+
 /// The bits of a natural number in a code that needs no bound.
 pub fn natural_bits(number: u128) -> f64 {
-    let length = f64::from(128 - number.leading_zeros());
-    1.0 + (length - 1.0).max(0.0) + 1.5 * (length + 1.0).log2()
+    let length = 128 - number.leading_zeros();
+    f64::from(length.max(1)) + 1.5 * log2(length + 1)
 }
 
 /// The bits of a constant: short ones are cheap.
@@ -27,7 +35,7 @@ pub fn literal_bits(value: &Value, ty: Type) -> f64 {
             let magnitude = if signed < 0 { 2.0 + natural_bits(!signed as u128) } else { natural_bits(signed as u128) };
             // One run of ones, as masks have, is named by its two ends.
             let is_run = (*word | word.wrapping_sub(1)).wrapping_add(1) & word == 0;
-            1.0 + magnitude.min(if is_run { 2.0 * width.log2() + 1.0 } else { width }).min(width)
+            1.0 + magnitude.min(if is_run { 2.0 * log2(width as u32) + 1.0 } else { width }).min(width)
         }
         Value::Int(number) => integer(*number),
         Value::Decimal(number) => {
@@ -66,7 +74,7 @@ pub fn correction_bits(examples: &Examples, predicted: Slice, row: usize) -> f64
         Type::Bool => return 0.0,
         Type::Bits { width, .. } => {
             let (guess, truth) = (predicted.words()[row], outputs.words()[row]);
-            let flips = f64::from((guess ^ truth).count_ones()) * (1.0 + f64::from(width).log2());
+            let flips = f64::from((guess ^ truth).count_ones()) * (1.0 + log2(width.into()));
             let offset = ty.sign_extend(truth.wrapping_sub(guess)).unsigned_abs();
             Some(flips.min(natural_bits(offset.into())))
         }

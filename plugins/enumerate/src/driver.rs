@@ -4,7 +4,7 @@ use noisyn_plugin::{Doubt, Generated, Generator, Result, Round, Setup, Term, bai
 
 use crate::exact::Exact;
 use crate::patience::patience;
-use crate::pool::Pool;
+use crate::pool::{Entry, Pool};
 use crate::rules::Rules;
 use crate::search::{Effort, Finder, Flow, GROWTH, MILLISECOND, Search};
 use crate::words;
@@ -71,6 +71,12 @@ impl Generator for Enumerate {
         let (mut exact_flow, mut since) = (Flow::More, 0);
         while !search.is_over() {
             let before = search.pool.best().map(|best| best.score);
+            if *effort > 20 * MILLISECOND {
+                let best = search.pool.best().filter(|best| best.score.doubt.is_none());
+                let shown =
+                    |best: &Entry| format!("{} wrong: {}", best.score.risk.errors, setup.grammar.show(&best.program));
+                host.note(&best.map_or_else(|| "searching".into(), shown));
+            }
             for (finder, flow) in finders.iter_mut().zip(&mut flows).filter(|(_, flow)| **flow == Flow::More) {
                 if !search.is_over() {
                     *flow = finder.step(&mut search, *effort)?;

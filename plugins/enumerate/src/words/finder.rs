@@ -92,9 +92,7 @@ impl<T: Word> Finder for WordFinder<T> {
         let whole_budget = if search.seems_branched() { budget / if budget < 10_000 { 16 } else { 2 } } else { budget };
         for _ in (0..=MOST_RESTARTS).filter(|_| whole_budget >= 32) {
             state.bank.grow(&state.language, whole_budget * REACH, search.host)?;
-            if budget > 1 << 18 {
-                search.host.note(&format!("{} terms", state.bank.len()));
-            }
+
             let Some(missed) = state.find_whole(search, whole_budget, !arms.is_empty())? else { break };
             state.take_in(search, &missed);
         }
@@ -247,6 +245,10 @@ impl<T: Word> State<T> {
                         .map(|lanes| (lanes, budget / divisor)),
                 );
             }
+        }
+        // With a program that explains the data, the question is only whether another explains more of it.
+        if search.pool.best().is_some_and(|best| best.score.doubt.is_none()) {
+            questions.truncate(2);
         }
         if !search.is_exact() || search.pool.best().is_none() {
             self.offer_tries(search, budget)?;

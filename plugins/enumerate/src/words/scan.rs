@@ -2,9 +2,9 @@
 
 use multiversion::multiversion;
 
-use super::form::Goal;
+use super::form::{Form, Goal};
 use super::tables::Index;
-use super::vector::{Lanes, Vector, Word};
+use super::vector::{LANES, Lanes, Vector, Word};
 use crate::plan::Id;
 
 /// Terms with their ranks: the lower, the likelier to be an operand of the answer.
@@ -109,6 +109,40 @@ pub fn partly_meeting<T: Word>(values: &[Vector<T>], goal: &Goal<T>) -> Vec<(Lan
         let lanes = ((value ^ goal.value) & goal.mask).zero_lanes();
         if lanes != 0 && found.iter().all(|(earlier, _)| lanes & !earlier != 0) {
             found.push((lanes, id as Id));
+        }
+    }
+    found
+}
+
+/// The first `count` terms at the `known` hole that two lanes suggest a constant in the other would do for.
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
+pub fn beside_constant<T: Word>(
+    values: &[Vector<T>],
+    form: Form,
+    known: usize,
+    goal: &Goal<T>,
+    count: usize,
+) -> Vec<Id> {
+    let mask = if matches!(form, Form::Xor { .. }) { goal.mask } else { goal.arithmetic().mask };
+    let widest =
+        |lanes: &mut dyn Iterator<Item = usize>| lanes.max_by_key(|&lane| mask.0[lane].count_ones()).unwrap_or(0);
+    let i = widest(&mut (0..LANES));
+    let j = widest(&mut (0..LANES).filter(|&lane| goal.value.0[lane] != goal.value.0[i]));
+    let (mask, [g, h]) = (mask.0[i] & mask.0[j], [goal.value.0[i], goal.value.0[j]]);
+    let mut found = Vec::new();
+    for (id, value) in values.iter().enumerate() {
+        let (a, b) = (value.0[i], value.0[j]);
+        let difference = match form {
+            Form::Sum { negated, .. } if negated[known] => g.wrapping_add(&a) ^ h.wrapping_add(&b),
+            Form::Sum { .. } => g.wrapping_sub(&a) ^ h.wrapping_sub(&b),
+            Form::Product => g.wrapping_mul(&b) ^ h.wrapping_mul(&a),
+            _ => g ^ a ^ h ^ b,
+        };
+        if (difference & mask).is_zero() && a != b {
+            found.push(id as Id);
+            if found.len() == count {
+                break;
+            }
         }
     }
     found

@@ -174,11 +174,12 @@ pub fn below<T: Word>(deducer: &Deducer<T>, node: &Node<T>, bound: usize) -> Bel
         for hole in (0..if shape.symmetric { 1 } else { 2 })
             .filter(|&hole| is_solvable && deducer.solves_constants(shape.holes[1 - hole]))
         {
-            let count = if form == Form::Product { budget / 16 } else { budget / 2 };
-            let solved = values(hole, count.max(4)).iter().enumerate().filter_map(|(at, &value)| {
+            let values = values(hole, budget.max(4));
+            let solved = scan::beside_constant(values, form, hole, goal, 16).into_iter().filter_map(|at| {
+                let value = values[at as usize];
                 let subgoal = form.invert(hole, value, goal, ty)?;
                 let constant = Operand::Constant(subgoal.constant().filter(|_| subgoal.mask.ones() >= LEAST_BITS)?);
-                let banked = Operand::Banked(at as Id);
+                let banked = Operand::Banked(at);
                 Some((id, if hole == 0 { [banked, constant] } else { [constant, banked] }))
             });
             below.solved.extend(solved.take(4));
