@@ -101,8 +101,8 @@ pub struct Bank<T> {
     plan: Plan<(usize, usize)>,
     size: usize,
     /// The most terms that fit in memory.
-    capacity: usize,
-    /// The candidates that were tried.
+    pub capacity: usize,
+ /// The candidates that were tried.
     tried: usize,
     pub is_exhausted: bool,
 }

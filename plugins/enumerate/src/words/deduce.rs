@@ -20,6 +20,8 @@ use crate::plan::Id;
 /// The root indexes this many times its budget. A term costs less to index than to deduce from, and subgoals with
 /// the same mask use the index too.
 pub const REACH: usize = 3;
+/// A subgoal looks at no more than this fraction of a full bank, so that its indexes fit in memory.
+const SUBGOAL_SHARE: usize = 8;
 /// Below this budget a search is over before a second thread has started.
 const PARALLEL_FROM: usize = 2500;
 /// A part of the search gives up after this many terms that fit its rows and fail on others.
@@ -100,6 +102,11 @@ impl<'a, T: Word> Deducer<'a, T> {
         &values[..values.len().min(count).min(self.bank.terms[shelf].levels.up_to(size).unwrap_or(count))]
     }
 
+    /// The number of terms that a goal looks at. Its budget may be more, which then goes to its subgoals.
+    pub fn scope(&self, node: &Node<T>) -> usize {
+        if node.depth == 0 { node.budget } else { node.budget.min(self.bank.capacity / SUBGOAL_SHARE) }
+    }
+
     #[inline(always)]
     pub fn value(&self, shelf: usize, operand: Operand) -> Vector<T> {
         match operand {
@@ -147,7 +154,15 @@ impl<'a, T: Word> Deducer<'a, T> {
         };
         let parts: Vec<Result<Vec<Hit>>> = match budget {
             ..PARALLEL_FROM => (0..=subgoals.len()).map(run).collect(),
-            _ => parallel_map(self.host, subgoals.len() + 1, run),
+            _ => {
+                // Each part builds indexes of its own, so where those are large, few parts run at once.
+                let (most, next) = (4 * (self.bank.capacity / SUBGOAL_SHARE / budget).max(1), AtomicUsize::new(0));
+                let numbers = || (0..).map(|_| next.fetch_add(1, Ordering::Relaxed)).take_while(|&number| number <= subgoals.len());
+                let work = |_| numbers().map(|number| (number, run(number))).collect::<Vec<_>>();
+                let mut parts: Vec<_> = parallel_map(self.host, most.min(self.host.threads()), work).into_iter().flatten().collect();
+                parts.sort_by_key(|(number, _)| *number);
+                parts.into_iter().map(|(_, part)| part).collect()
+            }
         };
         indexes.into_iter().for_each(|(_, _, index)| self.spares.put(index));
         let wanted = parts.into_iter().take(first_answer.into_inner().saturating_add(1));
@@ -186,7 +201,7 @@ impl<'a, T: Word> Deducer<'a, T> {
             if !inherited.iter().copied().chain(&own).any(|index| (index.0, index.1) == (shelf, mask)) {
                 let values = self.first(
                     shelf,
-                    node.budget * if node.depth == 0 { REACH } else { 1 },
+                    self.scope(node) * if node.depth == 0 { REACH } else { 1 },
                     self.bound.saturating_sub(node.size + 2),
                 );
                 let mut index = self.spares.take(values.len());
@@ -236,7 +251,7 @@ impl<T: Word> Part<'_, T> {
     /// Tries what meets the goal with no further subgoal, the smallest first.
     fn finish(&mut self, node: &Node<T>, indexes: &[&Keyed<T>], solved: &[(usize, [Operand; 2])]) -> Result<()> {
         let (deducer, room) = (self.deducer, self.bound.saturating_sub(node.size + 1));
-        let mut whole: Vec<_> = scan::meeting(deducer.first(node.shelf, node.budget, room), &node.goal, 8)
+        let mut whole: Vec<_> = scan::meeting(deducer.first(node.shelf, deducer.scope(node), room), &node.goal, 8)
             .into_iter()
             .map(Operand::Banked)
             .collect();

@@ -55,9 +55,7 @@ struct State<T> {
     /// The outputs on the bank's rows.
     target: Goal<T>,
     /// The number of distinct rows in its lanes.
-    rows: usize,
-    capacity: usize,
-    is_wide: bool,
+    rows: usize, is_wide: bool,
     tests: Option<Tests>,
     /// The lanes that the last answer was right on, and its size.
     answer: Option<(Lanes, usize)>,
@@ -148,14 +146,13 @@ impl<T: Word> State<T> {
         // Besides its values and recipe, a term has a place in the table of values seen and in a few indexes; and for
         // branches, values on other rows.
         let copies = if role.is_wide && !search.rules.branches.is_empty() { 3 } else { 2 };
-        let capacity = (role.memory / (copies * size_of::<Vector<T>>() / 2 + size_of::<Recipe>() + 56)).min(1 << 31);
+        let capacity = (role.memory / (copies * size_of::<Vector<T>>() / 2 + size_of::<Recipe>() + 64)).min(1 << 31);
         let (bank, is_wide) = (Bank::new(&language, inputs, capacity), role.is_wide);
         Self {
             language,
             bank,
             target,
             rows: rows.len(),
-            capacity,
             is_wide,
             tests: None,
             answer: None,
@@ -333,7 +330,7 @@ impl<T: Word> State<T> {
         for vector in inputs.iter_mut().chain([&mut self.target.value]) {
             (self.rows..LANES).for_each(|lane| vector.0[lane] = vector.0[lane % self.rows]);
         }
-        self.bank = Bank::new(&self.language, inputs, self.capacity);
+        self.bank = Bank::new(&self.language, inputs, self.bank.capacity);
     }
 
     /// Finds arms for the rows that have none, and joins the arms in a tree.
@@ -355,7 +352,7 @@ impl<T: Word> State<T> {
             let rows = varied_rows(search.examples, open.iter().collect(), &mut self.rng);
             let (inputs, target) = pack(search, &lanes_of(&rows));
             values.inputs = inputs;
-            self.bank.replay(&self.language, &mut values, budget.min(self.capacity / 2), search.host)?;
+            self.bank.replay(&self.language, &mut values, budget.min(self.bank.capacity / 2), search.host)?;
             for &shelf in &shelves {
                 self.find_arms(search, &values, target, (shelf, rows.len()), arm_budget, &spares)?;
             }
@@ -372,7 +369,7 @@ impl<T: Word> State<T> {
         };
         let count = (budget * 128 / search.examples.len().max(32))
             .max(64)
-            .min(self.capacity / (1 + search.examples.len() / 128));
+            .min(self.bank.capacity / (1 + search.examples.len() / 128));
         let conditions = tests.conditions(search, &self.language, &self.bank, count)?;
         let rules = search.rules;
         search.grow_tree(&conditions, |recipe| tests.template(rules, &self.language, &self.bank, recipe))
