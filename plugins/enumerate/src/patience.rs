@@ -22,8 +22,9 @@ pub fn patience(search: &Search, best: &Entry, since: Effort) -> Effort {
             if wants_small { (by_size * GROWTH).max(one_more_step) } else { by_size }
         }
         _ if misroutes_rows(search, best) => one_more_step.max(if wants_small { 200 } else { 20 } * MILLISECOND),
-        // The wrong rows may be a rare branch.
-        _ if !search.rules.branches.is_empty() && (errors > 1 || !is_flat) => one_more_step.max(MILLISECOND * 9 / 10),
+        // The wrong rows may be a rare branch, if they are enough to pay for one.
+        _ if !search.rules.branches.is_empty() && !is_flat => one_more_step.max(MILLISECOND * 9 / 10),
+        _ if !search.rules.branches.is_empty() && errors > 3 => one_more_step.max(MILLISECOND * 3 / 10),
         // The program may be a near miss of the true one.
         _ => one_more_step.min(MILLISECOND).max(if wants_small { MILLISECOND / 10 } else { 0 }),
     }

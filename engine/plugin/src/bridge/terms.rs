@@ -37,7 +37,11 @@ impl Operators {
     }
 
     pub fn lend(&self, arena: &Arena) -> Result<Array<abi::Operator>> {
-        arena.try_array(self.0.iter().map(|op| self.lend_operator(op, arena)))
+        // Code is exported by the host, so a search is spared the copying of all forms but SMT-LIB's.
+        arena.try_array(self.0.iter().map(|op| {
+            let smtlib = op.forms.iter().position(|(target, _)| target == "smtlib");
+            self.lend_with_forms(op, smtlib.map_or(&[], |at| &op.forms[at..=at]), arena)
+        }))
     }
 
     pub fn read(raw: &Array<abi::Operator>) -> Result<Self> {
@@ -50,6 +54,10 @@ impl Operators {
     }
 
     pub fn lend_operator(&self, operator: &Operator, arena: &Arena) -> Result<abi::Operator> {
+        self.lend_with_forms(operator, &operator.forms, arena)
+    }
+
+    fn lend_with_forms(&self, operator: &Operator, forms: &[(String, String)], arena: &Arena) -> Result<abi::Operator> {
         Ok(abi::Operator {
             name: arena.text(&operator.name),
             symbol: operator.symbol.as_ref().map_or(null(), |symbol| arena.text(symbol)),
@@ -57,7 +65,7 @@ impl Operators {
             operands: arena.array(operator.operands.iter().map(|ty| lend_type(*ty))),
             result: lend_type(operator.result),
             laws: operator.laws.bits(),
-            forms: lend_pairs(&operator.forms, arena),
+            forms: lend_pairs(forms, arena),
             kernel: lend_kernel(operator, arena),
             body: match &operator.semantics {
                 Semantics::Body(body) => self.lend_term(body, arena)?,

@@ -102,7 +102,7 @@ pub struct Bank<T> {
     size: usize,
     /// The most terms that fit in memory.
     pub capacity: usize,
- /// The candidates that were tried.
+    /// The candidates that were tried.
     tried: usize,
     pub is_exhausted: bool,
 }

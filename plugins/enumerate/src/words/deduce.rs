@@ -157,9 +157,12 @@ impl<'a, T: Word> Deducer<'a, T> {
             _ => {
                 // Each part builds indexes of its own, so where those are large, few parts run at once.
                 let (most, next) = (4 * (self.bank.capacity / SUBGOAL_SHARE / budget).max(1), AtomicUsize::new(0));
-                let numbers = || (0..).map(|_| next.fetch_add(1, Ordering::Relaxed)).take_while(|&number| number <= subgoals.len());
+                let numbers = || {
+                    (0..).map(|_| next.fetch_add(1, Ordering::Relaxed)).take_while(|&number| number <= subgoals.len())
+                };
                 let work = |_| numbers().map(|number| (number, run(number))).collect::<Vec<_>>();
-                let mut parts: Vec<_> = parallel_map(self.host, most.min(self.host.threads()), work).into_iter().flatten().collect();
+                let mut parts: Vec<_> =
+                    parallel_map(self.host, most.min(self.host.threads()), work).into_iter().flatten().collect();
                 parts.sort_by_key(|(number, _)| *number);
                 parts.into_iter().map(|(_, part)| part).collect()
             }

@@ -20,7 +20,7 @@ use super::{lanes_of, pack, scan};
 use crate::literals;
 use crate::rows::Rows;
 use crate::rules::Rules;
-use crate::search::{Effort, Finder, Flow, Search};
+use crate::search::{Effort, Finder, Flow, MILLISECOND, Search};
 
 /// The questions asked where rows may be wrong: how many lanes each trusts, how many such are asked, and by what
 /// their budget is divided. Fewer lanes are likelier to be clean, but are also met by chance more often.
@@ -55,7 +55,8 @@ struct State<T> {
     /// The outputs on the bank's rows.
     target: Goal<T>,
     /// The number of distinct rows in its lanes.
-    rows: usize, is_wide: bool,
+    rows: usize,
+    is_wide: bool,
     tests: Option<Tests>,
     /// The lanes that the last answer was right on, and its size.
     answer: Option<(Lanes, usize)>,
@@ -111,8 +112,14 @@ impl<T: Word> Finder for WordFinder<T> {
     }
 
     fn polish(&mut self, search: &mut Search, effort: Effort) -> Result<()> {
-        let budget = self.budget(effort);
+        // A tree is found sooner than a single term that does the same, and the more it branches, the likelier one does.
+        let branches = search.pool.best().filter(|_| search.setup.programs > 0).map_or(0, |best| best.branches);
+        let (budget, flat_budget) = (self.budget(effort), self.budget((MILLISECOND / 8) << (2 * branches).min(7)));
         let Some(state) = &mut self.state else { return Ok(()) };
+        if branches > 1 {
+            state.bank.grow(&state.language, flat_budget * REACH, search.host)?;
+            state.find_whole(search, flat_budget, false)?;
+        }
         while let Some((lanes, size)) = state.answer.take() {
             state.bank.grow(&state.language, budget, search.host)?;
             let hits = state.ask(
@@ -148,17 +155,7 @@ impl<T: Word> State<T> {
         let copies = if role.is_wide && !search.rules.branches.is_empty() { 3 } else { 2 };
         let capacity = (role.memory / (copies * size_of::<Vector<T>>() / 2 + size_of::<Recipe>() + 64)).min(1 << 31);
         let (bank, is_wide) = (Bank::new(&language, inputs, capacity), role.is_wide);
-        Self {
-            language,
-            bank,
-            target,
-            rows: rows.len(),
-            is_wide,
-            tests: None,
-            answer: None,
-            next_lane: 0,
-            rng,
-        }
+        Self { language, bank, target, rows: rows.len(), is_wide, tests: None, answer: None, next_lane: 0, rng }
     }
 
     fn ask(

@@ -34,7 +34,9 @@ pub fn below<T: Word>(deducer: &Deducer<T>, node: &Node<T>, bound: usize) -> Bel
     let parent_form = node.step.and_then(|step| language.shapes[step.shape].form);
     for (id, shape) in shapes.iter().map(|&id| (id, &language.shapes[id])) {
         let (Some(form), Some(room)) = (shape.form, bound.checked_sub(node.size + shape.size + 1)) else { continue };
-        let values = |hole: usize, count: usize| deducer.first(shape.holes[hole], count.min(deducer.scope(node)), room.saturating_sub(1));
+        let values = |hole: usize, count: usize| {
+            deducer.first(shape.holes[hole], count.min(deducer.scope(node)), room.saturating_sub(1))
+        };
         // Returns whether the operand can be there at all.
         let descend = |below: &mut Below<T>, known: Option<(usize, Operand)>, budget: usize, depth: u32| {
             let (hole, open) = known.map_or((0, 0), |(hole, _)| (hole, 1 - hole));
@@ -81,7 +83,15 @@ pub fn below<T: Word>(deducer: &Deducer<T>, node: &Node<T>, bound: usize) -> Bel
                 }
                 let signs = [negated[hole], negated[1 - hole]];
                 let pairs = groups.iter().flat_map(|(_, groups)| {
-                    loose::sums(values(hole, budget), deducer.shelves[shelf], groups, signs, offset, goal, 4 * budget.min(1 << 24))
+                    loose::sums(
+                        values(hole, budget),
+                        deducer.shelves[shelf],
+                        groups,
+                        signs,
+                        offset,
+                        goal,
+                        4 * budget.min(1 << 24),
+                    )
                 });
                 below
                     .solved
