@@ -8,8 +8,10 @@ mod cases;
 mod commands;
 #[cfg(feature = "completion")]
 mod completion;
+mod constants;
 mod engine;
 mod export;
+mod formulas;
 pub mod helper;
 mod manual;
 mod sygus;

@@ -33,6 +33,8 @@ impl Enumerate {
         let mut finders = crate::logic::finders(&rules)?;
         finders.extend(crate::text::finders(&setup, &rules));
         finders.extend(crate::bands::finders(&rules));
+        finders.extend(crate::formulas::finders(&setup, &rules));
+        finders.extend(crate::constants::finders(&setup, &rules));
         finders.extend(words::finders(&setup, &rules)?);
         Ok(Self {
             setup,

@@ -6,8 +6,10 @@
 
 mod bands;
 mod branches;
+mod constants;
 mod driver;
 mod exact;
+mod formulas;
 mod literals;
 mod logic;
 mod patience;
