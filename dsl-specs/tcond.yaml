@@ -3,7 +3,7 @@ description: Code completion, for `noisyn train`. Several TCOND programs, caches
 domain:
   name: tcond
   programs: 12            # for members, or for what a query captures
-  identifier_programs: 4
+  identifier_programs: 3
   files: 1500             # the dataset of Algorithm 1; all files are counted afterwards
   loss: bits              # log-perplexity; or `miss`, the chance of a wrong guess
   blocked: stay           # at an impossible move; the paper has `stop`
@@ -36,6 +36,6 @@ grammar:
     - WritePath(P)
 regularizer: instructions
 lambda: 0.02
-generator: { name: genetic, evaluations: 800, population: 24, patience: 1000, rules: 20, results: 2 }
+generator: { name: genetic, evaluations: 600, population: 24, patience: 1000, rules: 20, results: 2 }
 sampler: { name: representative, size: 80, growth: 1.5 }
 stop: { rounds: 3 }

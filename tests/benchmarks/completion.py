@@ -44,6 +44,10 @@ class Bench:
     def train(self, folder: Path, *words: object) -> str:
         return self.run("train", folder, "--language", self.language, "-o", self.model, *words)
 
+    def learn(self, spec: str) -> str:
+        report = self.train(self.train_folder, "--spec", spec)
+        return next(line.strip() for line in report.splitlines() if line.startswith("  "))
+
     def evaluate(self, *words: object) -> Any:
         return json.loads(self.run("eval", self.model, self.dev, "--json", *words))
 
@@ -65,21 +69,24 @@ class Bench:
 
 
 def paper(bench: Bench) -> None:
-    """Table 2 and section 7.4: one program, with no caches or ranker."""
+    """Section 7.4: one program, with no caches or ranker."""
     print("| Program, files | DOM | API | Field |\n|---|---|---|---|")
     for title, program in SECTION_7_4.items():
         bench.train(bench.train_folder, "--spec", "tcond-paper", "--program", program)
         bench.row(title)
-    report = bench.train(bench.train_folder, "--spec", "tcond-paper")
-    learned = next(line.strip() for line in report.splitlines() if line.startswith("  "))
-    files = bench.files()
-    bench.row(f"Learned, {len(files)}")
+    learned = bench.learn("tcond-paper")
+    bench.row(f"Learned under the paper's spec: `{learned}`")
+
+
+def single(bench: Bench) -> None:
+    """Table 2, for one program that is learned with all instructions and the loss `miss`."""
+    learned, files = bench.learn("tcond-single"), bench.files()
+    bench.row(f"`{learned}`, {len(files)} files")
     for count in (len(files) // 10, len(files) // 100):
         for file in random.Random(0).sample(files, count):
             shutil.copy(file, bench.target(str(count), file))
-        bench.train(bench.scratch / str(count), "--spec", "tcond-paper", "--program", learned)
-        bench.row(f"Learned, {count}")
-    print("\nLearned:", learned)
+        bench.train(bench.scratch / str(count), "--spec", "tcond-single", "--program", learned)
+        bench.row(f"{count} files")
 
 
 class Ngrams:
@@ -160,7 +167,8 @@ def latency(bench: Bench) -> None:
         openings.append(time.perf_counter() - start)
     print(f"a process that opens the model: {1000 * statistics.median(openings):.1f} ms")
 
-    file = min(sorted(bench.dev.resolve().rglob("*.js")), key=lambda path: abs(path.read_bytes().count(b"\n") - 2000))
+    files = sorted(path for path in bench.dev.resolve().rglob("*.js") if path.is_file())
+    file = min(files, key=lambda path: abs(path.read_bytes().count(b"\n") - 2000))
     project, text = bench.dev.resolve() / file.relative_to(bench.dev.resolve()).parts[0], file.read_text()
     lines, document = text.split("\n"), {"uri": file.as_uri()}
     server = subprocess.Popen([bench.noisyn, "lsp", bench.model], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
@@ -200,7 +208,7 @@ def latency(bench: Bench) -> None:
 
 
 def main() -> None:
-    benchmarks = {run.__name__: run for run in (paper, ngram, training, tenfold, latency)}
+    benchmarks = {run.__name__: run for run in (paper, single, ngram, training, tenfold, latency)}
     parser = argparse.ArgumentParser(description=__doc__)
     summaries = " ".join(f"{name}: {run.__doc__}" for name, run in benchmarks.items())
     parser.add_argument("benchmark", choices=benchmarks, help=summaries)

@@ -16,7 +16,7 @@ use crate::{Explanation, Model, Project, Target};
 /// The most text on either side of a cursor.
 const LONGEST_TEXT: usize = 8 << 20;
 /// The most earlier sites in the file's cache.
-const MOST_SITES: usize = 4000;
+const MOST_SITES: usize = 3000;
 /// What is left of the probability of a name that fits the typed letters only in another case.
 const OTHER_CASE: f32 = 0.02;
 
@@ -65,6 +65,13 @@ impl Completer {
     pub fn prepare(&mut self, text: &str) {
         if text.len() <= LONGEST_TEXT {
             self.reader.prepare(text.into());
+        }
+    }
+
+    /// Notes the text after each edit, which is cheap, and spares the next request from parsing between the edits.
+    pub fn follow(&mut self, text: &str) {
+        if text.len() <= LONGEST_TEXT {
+            self.reader.follow(text.into());
         }
     }
 

@@ -57,6 +57,7 @@ impl Document {
         let [start, end] = ["start", "end"].map(|side| self.offset(&change["range"][side], encoding));
         let range = start.zip(end).map_or(0..self.text.len(), |(start, end)| start.min(end)..end.max(start));
         self.text.replace_range(range, change["text"].as_str().unwrap_or_default());
+        self.completer.follow(&self.text);
     }
 
     /// Where each line starts. A line ends in `\n`, `\r\n` or `\r`.

@@ -13,7 +13,7 @@ use crate::Random;
 /// The rows of the first layer. A feature is a row in eleven bits, and a strength in five.
 pub(super) const ROWS: usize = 2048;
 const STRONGEST: f32 = 31.0;
-const FIRST: usize = 64;
+const FIRST: usize = 96;
 const SECOND: usize = 32;
 const EPOCHS: usize = 5;
 /// A small corpus is gone through more often, to take about this many steps.

@@ -62,8 +62,8 @@ fn captures(language: &Language, parsed: &tree_sitter::Tree, text: &str) -> Hash
 
 impl Flattener<'_> {
     fn walk(&mut self, mut cursor: TreeCursor, end: usize) {
-        while cursor.node().start_byte() < end {
-            if self.enter(&cursor) && cursor.goto_first_child() {
+        while let Some(source) = Some(cursor.node()).filter(|source| source.start_byte() < end) {
+            if self.enter(&cursor, source) && cursor.goto_first_child() {
                 continue;
             }
             while !cursor.goto_next_sibling() {
@@ -80,8 +80,7 @@ impl Flattener<'_> {
     }
 
     /// Adds the node at the cursor, and returns whether its children are to follow.
-    fn enter(&mut self, cursor: &TreeCursor) -> bool {
-        let source = cursor.node();
+    fn enter(&mut self, cursor: &TreeCursor, source: tree_sitter::Node) -> bool {
         let kind = self.language.kind(source.kind_id());
         let is_leaf = !kind.is_named || source.child_count() == 0 || (kind.is_literal && is_plain(source));
         if is_leaf || source.is_extra() {
@@ -93,7 +92,7 @@ impl Flattener<'_> {
                 self.token(source.kind_id(), text, is_accessor);
                 return false;
             } else if is_leaf {
-                self.leaf(cursor, kind, text);
+                self.leaf(cursor, source, kind, text);
                 return false;
             }
         }
@@ -127,8 +126,7 @@ impl Flattener<'_> {
         }
     }
 
-    fn leaf(&mut self, cursor: &TreeCursor, kind: Kind, whole: &str) {
-        let source = cursor.node();
+    fn leaf(&mut self, cursor: &TreeCursor, source: tree_sitter::Node, kind: Kind, whole: &str) {
         let text = if kind.is_literal { whole.trim_matches(['"', '\'', '`']) } else { whole };
         let start = source.start_byte() + (text.as_ptr().addr() - whole.as_ptr().addr());
         let (value, is_word) = (symbol(text), is_word(text));

@@ -51,10 +51,24 @@ impl Reader {
         self.last = parse(&mut self.parser, text, self.last.as_ref());
     }
 
+    /// Notes an edit without parsing. Edits that are noted one by one leave the text between them to be reused.
+    pub fn follow(&mut self, text: String) {
+        if let Some(last) = self.last.as_mut().filter(|last| last.text != text) {
+            last.tree.edit(&difference(last.text.as_bytes(), text.as_bytes()));
+            last.text = text;
+        }
+    }
+
     /// Reads the text around a cursor. There is nothing to complete inside a comment, a string or a number.
     pub fn cursor(&mut self, before: &str, after: &str) -> Option<Cursor> {
-        let end = before.len() + PLACEHOLDER.len();
         self.prepare([before, PLACEHOLDER, after].concat());
+        let cursor = self.read_placeholder(before);
+        self.follow([before, after].concat());
+        cursor
+    }
+
+    fn read_placeholder(&mut self, before: &str) -> Option<Cursor> {
+        let end = before.len() + PLACEHOLDER.len();
         let whole = self.last.as_ref()?;
         let repaired;
         let parsed = if has_error_at(&whole.tree, before.len()) {

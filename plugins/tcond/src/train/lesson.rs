@@ -12,8 +12,8 @@ use rand::seq::SliceRandom;
 use super::recipe::{Loss, Settings};
 use crate::program::View;
 use crate::symbol::{Symbol, mix};
-use crate::syntax::{NodeId, Reader, Tree};
-use crate::{Blocked, Corpus, Language, Program, Random, Target};
+use crate::syntax::{NONE, NodeId, Reader, Tree};
+use crate::{Corpus, Instruction, Language, Program, Random, Target};
 
 /// The sites of a file that count, so that a long file does not outweigh many short ones.
 const MOST_SITES: usize = 120;
@@ -33,11 +33,13 @@ pub(crate) struct Lesson {
     trees: Trees,
     /// The trees that have sites.
     files: Vec<usize>,
-    target: Target,
+    pub target: Target,
     settings: Settings,
     /// For each file, the mean probability that the earlier programs give to the answer at each site.
     earlier: Vec<Vec<f32>>,
     learned: usize,
+    /// Whether programs read nothing where they would read the receiver.
+    is_blind: bool,
 }
 
 /// Counters for hashes, in a table that is made large enough not to grow.
@@ -142,9 +144,16 @@ impl Lesson {
 
     pub fn new(trees: Trees, target: Target, settings: &Settings) -> Self {
         let files: Vec<_> = (0..trees.len()).filter(|&file| !trees[file].0.sites(target).is_empty()).collect();
-        let mut lesson = Self { trees, files, target, settings: settings.clone(), earlier: Vec::new(), learned: 0 };
+        let mut lesson =
+            Self { trees, files, target, settings: settings.clone(), earlier: Vec::new(), learned: 0, is_blind: false };
         lesson.earlier = (0..lesson.files.len()).map(|row| vec![0.0; lesson.sites(row).len()]).collect();
         lesson
+    }
+
+    /// The lesson with the receiver blanked out. The receiver says so much that every program would start with it,
+    /// and would have nothing to say about a new one; the ranker gains from some that look elsewhere.
+    pub fn blind(&self) -> Self {
+        Self { is_blind: true, ..self.clone() }
     }
 
     /// The lesson for a further program, which is to help where this one and those before it fail.
@@ -173,9 +182,8 @@ impl Lesson {
             scratch.contexts.clear();
             scratch.sites.clear();
             for &row in rows {
-                let (tree, half) = &self.trees[self.files[row as usize]];
                 let first = scratch.sites.len();
-                scratch.walk(program, self.settings.blocked, tree, self.sites(row as usize), *half);
+                scratch.walk(program, self, row as usize);
                 if self.settings.ranker {
                     scratch.predict_from_file(first, width);
                 }
@@ -189,18 +197,23 @@ impl Lesson {
 
 impl Scratch {
     /// Adds a file's sites, each with the hashes of its context's prefixes.
-    fn walk(&mut self, program: &Program, blocked: Blocked, tree: &Tree, sites: &[NodeId], half: usize) {
-        let width = program.width() + 1;
-        for &cursor in sites {
+    fn walk(&mut self, program: &Program, lesson: &Lesson, row: usize) {
+        let (width, (tree, half)) = (program.width() + 1, &lesson.trees[lesson.files[row]]);
+        for &cursor in lesson.sites(row) {
+            let view = View { tree, cursor };
+            let receiver = if lesson.is_blind { view.step(Instruction::Left, cursor) } else { NONE };
+            let blanks = [Instruction::WriteName, Instruction::WriteWord, Instruction::WritePath];
+            let blanks = if receiver == NONE { [0; 3] } else { blanks.map(|write| view.read(write, receiver).value) };
             let mut hash = mix(0, 0);
             self.contexts.push(hash);
-            program.run(View { tree, cursor }, blocked, |_, item| {
-                hash = mix(hash, u64::from(item.value) | 1 << 32);
+            program.run(view, lesson.settings.blocked, |_, item| {
+                let is_blank = (receiver..cursor).contains(&item.node) || blanks.contains(&item.value);
+                hash = mix(hash, if is_blank { 0 } else { u64::from(item.value) } | 1 << 32);
                 self.contexts.push(hash);
             });
             self.sites.push(Site {
                 name: tree[cursor].value,
-                half: half as u8,
+                half: *half as u8,
                 counts_from: 0,
                 in_file: 0.0,
                 in_corpus: UNSEEN,

@@ -17,7 +17,7 @@ use crate::syntax::{Profile, Reader};
 use crate::{Corpus, Language, Model, Program, Target};
 
 /// The most bytes of counts in a model. Checking more would make it slow to open.
-const TABLE_BYTES: usize = 44 << 20;
+const TABLE_BYTES: usize = 80 << 20;
 const FILES_PER_BATCH: usize = 256;
 /// A further program gains far less than the first, so its length costs this much less.
 const LATER_LAMBDA: f64 = 0.15;
@@ -67,11 +67,17 @@ impl Plan {
             let programs = match is_given(target) {
                 true => given.clone(),
                 false => {
-                    let share = control.share(wanted(target) as f64 / left as f64);
-                    learn_programs(Lesson::new(trees.clone(), target, settings), target, recipe, registry, &share)?
+                    let (lesson, all) = (Lesson::new(trees.clone(), target, settings), wanted(target));
+                    let blind = if target == Target::Member { all / 3 } else { 0 };
+                    let mut programs = Vec::new();
+                    for (lesson, count) in [(lesson.clone(), all - blind), (lesson.blind(), blind)] {
+                        let share = control.share(count as f64 / left.max(1) as f64);
+                        learn_programs(lesson, count, &mut programs, recipe, registry, &share)?;
+                        left -= count;
+                    }
+                    programs
                 }
             };
-            left -= wanted(target);
             ensembles.push(Ensemble::from((target, settings.blocked, programs)));
         }
         check_cancelled(control)?;
@@ -175,15 +181,16 @@ impl Plan {
     }
 }
 
-/// Learns programs of which each helps most where the ones before it fail. The generator keeps its population.
+/// Adds programs of which each helps most where the ones before it fail. The generator keeps its population.
 fn learn_programs(
     mut lesson: Lesson,
-    target: Target,
+    wanted: usize,
+    programs: &mut Vec<Program>,
     recipe: &Recipe,
     registry: &Registry,
     control: &Control,
-) -> Result<Vec<Program>> {
-    let (synthesizer, wanted) = (&recipe.synthesizer, recipe.settings.programs(target));
+) -> Result<()> {
+    let (synthesizer, target) = (&recipe.synthesizer, lesson.target);
     let grammar = Arc::new(synthesizer.grammar.clone());
     let choose = |choice: &Option<Choice>, name: &str| {
         choice.clone().unwrap_or(Choice { name: name.into(), options: Default::default() })
@@ -196,12 +203,15 @@ fn learn_programs(
     };
     let mut generator = registry.generator(&generator.name, setup(&generator, 0))?;
 
-    let mut programs = Vec::new();
     for number in 0..wanted {
         if lesson.size() == 0 || (number > 0 && control.should_stop()) {
             break;
         }
-        control.note(&format!("learning {target} program {} of {wanted}", number + 1));
+        control.note(&format!(
+            "learning {target} program {} of {}",
+            programs.len() + 1,
+            recipe.settings.programs(target)
+        ));
         let lambda =
             if number == 0 { synthesizer.objective.lambda } else { Lambda::Fixed(LATER_LAMBDA * first.lambda()) };
         let objective = Objective { lambda, ..synthesizer.objective.clone() };
@@ -217,5 +227,5 @@ fn learn_programs(
         }
         check_cancelled(control)?;
     }
-    Ok(programs)
+    Ok(())
 }

@@ -23,7 +23,7 @@ const MOST_PER_FILE: usize = 150;
 const BYTES_PER_CASE: usize = 4000;
 
 fn cases_wanted(target: Target) -> usize {
-    if target == Target::Identifier { 40_000 } else { 160_000 }
+    if target == Target::Identifier { 30_000 } else { 200_000 }
 }
 
 /// One network for each ensemble of the plan.
