@@ -23,8 +23,8 @@ grammar:
     type: text
     rules:
       - { rule: Piece, weight: 0 }
-      - { rule: Cell ++ Piece, weight: 1 }
-      - ite(Test, Cell, Cell)
+      - Cell ++ Piece
+      - { rule: "ite(Test, Cell, Cell)", weight: 3 }
       - { rule: "or_else(Piece, constant(text))", weight: 2 }
   Piece:
     type: text
@@ -66,9 +66,9 @@ grammar:
       - { rule: "after_match(Text, Pattern)", weight: 1.4 }
       - { rule: "from_match(Text, Pattern)", weight: 1.5 }
       - { rule: "erase(Text, Pattern)", weight: 1.4 }
-      - { rule: "replace_all(Text, Mark, Mark)", weight: 1 }
+      - replace_all(Text, Mark, Mark)
       - { rule: "join(List, Glue)", weight: 0.8 }
-      - { rule: "item(List, Nth)", weight: 1 }
+      - item(List, Nth)
   List:
     type: list
     rules:
@@ -98,7 +98,7 @@ grammar:
       - { rule: Number * Scale, weight: 1.3 }
       - { rule: Number / Scale, weight: 1.3 }
       - { rule: Number + Number, weight: 1.5 }
-      - { rule: Number - Number, weight: 1.5 }
+      - { rule: Number - Number, weight: 1.2 }
       - { rule: Number * Number, weight: 1.5 }
       - { rule: Number / Number, weight: 2 }
   Amount:
@@ -141,8 +141,8 @@ grammar:
       - ends_with(Text, Mark)
       - has_match(Text, Pattern)
       - Text == constant(text)
-      - Count == constant(int)
-      - Count < constant(int)
+      - { rule: Count == constant(int), weight: 3 }
+      - { rule: Count < constant(int), weight: 2 }
       - Number < constant(decimal)
       - { rule: Number < Number, weight: 1.5 }
       - { rule: Date < Date, weight: 1.5 }
@@ -227,7 +227,8 @@ grammar:
     rules: ['"%Y"', '"%y"', '"%m"', '"%-m"', '"%B"', '"%b"', '"%d"', '"%-d"', '"%A"', '"%a"', '"%q"', '"%V"', '"%-j"',
             '"%H"', '"%-H"', '"%I"', '"%-I"', '"%M"', '"%-M"', '"%S"', '"%p"', '"%P"',
             '"%Y-%m-%d"', '"%d/%m/%Y"', '"%-d/%-m/%Y"', '"%m/%d/%Y"', '"%-m/%-d/%Y"', '"%d.%m.%Y"', '"%Y%m%d"',
-            '"%-d %b %Y"', '"%-d %B %Y"', '"%b %-d, %Y"', '"%B %-d, %Y"', '"%b %Y"', '"%B %Y"', '"%Y-%m"', '"%GW%V"',
+            '"%-d %b %Y"', '"%-d %B %Y"', '"%b %-d, %Y"', '"%B %-d, %Y"', '"%b %Y"', '"%B %Y"', '"%Y-%m"',
+            '"%d %b %Y"', '"%b %d, %Y"', '"%B %d, %Y"', '"%d-%m-%Y"', '"%m-%d-%Y"', '"%d-%b-%Y"', '"%GW%V"',
             '"%H:%M"', '"%-H:%M"', '"%H:%M:%S"', '"%-I%p"', '"%-I%P"', '"%-I %p"', '"%-I:%M%p"', '"%-I:%M%P"',
             '"%-I:%M %p"', '"%I:%M %p"', '"%-I:%M:%S%p"', '"%-I:%M:%S %p"', '"%Y-%m-%d %H:%M"', '"%Y-%m-%d %H:%M:%S"',
             { rule: constant, weight: 0 }]

@@ -14,6 +14,8 @@ mod export;
 mod formulas;
 pub mod helper;
 mod manual;
+mod operators;
 mod sygus;
 mod synthesizers;
 mod tables;
+mod text;

@@ -60,6 +60,12 @@ impl Bank {
         &self.entries[id as usize]
     }
 
+    /// Whether a term was made from one of its own nonterminal.
+    pub fn is_reworked(&self, id: Id) -> bool {
+        let Entry { origin: Origin::Recipe(recipe, _), nonterminal, .. } = *self.entry(id) else { return false };
+        self.recipes.all[recipe].holes.iter().any(|&hole| self.recipes.fit(hole, nonterminal).is_some())
+    }
+
     /// Adds a term as it is.
     pub fn leaf(&mut self, term: Term, nonterminal: usize, bits: f32) -> Result<Id> {
         let column = match term.root() {

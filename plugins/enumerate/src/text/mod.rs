@@ -9,6 +9,7 @@ mod conditions;
 mod constants;
 mod cuts;
 mod lanes;
+mod lookups;
 mod moves;
 mod pieces;
 mod recipes;
@@ -34,6 +35,10 @@ const PER_VALUE: Effort = 130;
 /// The labelled lanes of a search at first, and once the effort has reached [`WIDER_FROM`].
 const LANES: [usize; 2] = [12, 24];
 const WIDER_FROM: Effort = 20 * MILLISECOND;
+/// Long cells get fewer lanes, so that one move reads no more than this.
+const MOST_BYTES: usize = 64 << 10;
+/// The terms that are tried as the key of a lookup table.
+const MOST_KEYS: usize = 2000;
 /// Where no row may be wrong, rows that nothing fits get a leaf each from this effort on.
 const SPELLS_FROM: Effort = 20 * MILLISECOND;
 /// An output that is no text gives nothing to steer by, so after this effort the exact pass does better.
@@ -100,9 +105,25 @@ fn telling_rows(search: &Search, count: usize) -> Result<Vec<u32>> {
     Ok(rows)
 }
 
+fn offer_leaves(search: &mut Search, leaves: Vec<Term>) -> Result<()> {
+    let host = search.host;
+    leaves.into_iter().take_while(|_| !host.should_stop()).try_for_each(|leaf| search.offer_leaf(leaf))
+}
+
 impl Texts {
     fn walk(&self, search: &Search, rows: &[u32], with_unlabelled: bool) -> Result<Walk> {
-        let unlabelled = if with_unlabelled { &search.setup.unlabelled[..] } else { &[] };
+        let bytes = |&row: &u32| {
+            search
+                .examples
+                .inputs
+                .iter()
+                .map(|input| input.as_slice().range(row as usize..row as usize + 1).bytes())
+                .max()
+        };
+        let longest = rows.iter().filter_map(bytes).max().unwrap_or(1);
+        let rows = &rows[..rows.len().min((MOST_BYTES / longest).max(2))];
+        let unlabelled =
+            if with_unlabelled && longest < MOST_BYTES / LANES[0] { &search.setup.unlabelled[..] } else { &[] };
         Walk::new(
             self.recipes.clone(),
             Lanes::new(search.examples.gather(rows), unlabelled, &self.recipes.grammar.inputs),
@@ -118,10 +139,11 @@ impl Texts {
         let main = self.main.insert(main);
         main.run(values(effort), is_hasty(search), search.setup.memory / 4, search.host)?;
         let programs = main.programs(width(effort), is_hasty(search))?;
-        for program in &programs {
-            if !(is_hasty(search) && search.is_over()) {
-                search.offer(program.clone())?;
+        for (at, program) in programs.iter().enumerate() {
+            if at > 1 && if is_hasty(search) { search.is_over() } else { search.host.should_stop() } {
+                break;
             }
+            search.offer(program.clone())?;
         }
         Ok(programs)
     }
@@ -141,9 +163,7 @@ impl Texts {
             }
             let mut walk = self.walk(search, &Vec::from_iter(spread(&left, LANES[0])), false)?;
             walk.run(values(effort / (depth as Effort + 1)), is_hasty(search), search.setup.memory / 4, search.host)?;
-            walk.programs(width(effort) / 2, is_hasty(search))?
-                .into_iter()
-                .try_for_each(|leaf| search.offer_leaf(leaf))?;
+            offer_leaves(search, walk.programs(width(effort) / 2, is_hasty(search))?)?;
         }
         Ok(())
     }
@@ -176,7 +196,9 @@ impl Texts {
         let mut walk = self.walk(search, &telling_rows(search, MOST_LABELLED)?, false)?;
         walk.run(values(effort / 16), false, search.setup.memory / 4, search.host)?;
         let subjects = 2 + (effort / (4 * MILLISECOND)).isqrt() as usize;
-        for (test, nonterminal, bits) in walk.tests(subjects, search.host)? {
+        for (test, nonterminal, bits) in
+            walk.tests(subjects, search.host)?.into_iter().take_while(|_| !search.host.should_stop())
+        {
             let truth = examples.predict(&test)?;
             let truth = Rows::matching(examples.len(), |row| truth.as_slice().words()[row] != 0);
             for (id, branch) in rules.branches.iter().enumerate() {
@@ -201,8 +223,13 @@ impl Finder for Texts {
             return Ok(Flow::More);
         }
         let programs = self.advance(search, effort, LANES[usize::from(effort >= WIDER_FROM)])?;
+        // A table can mimic any rule with few values, so rules get the first step to themselves.
+        if let Some(main) = self.main.as_ref().filter(|_| !search.is_over() && effort > 4 * MILLISECOND) {
+            let keys = values(effort) / (4 * search.examples.len());
+            lookups::offer(&main.bank, search, self.recipes.grammar.inputs.len() + keys.min(MOST_KEYS))?;
+        }
         if !search.is_over() && !search.rules.arms().is_empty() && effort > 2 * MILLISECOND {
-            programs.into_iter().try_for_each(|leaf| search.offer_leaf(leaf))?;
+            offer_leaves(search, programs)?;
             self.cover(search, effort)?;
             if search.is_exact() && effort >= SPELLS_FROM {
                 self.spell(search)?;

@@ -67,6 +67,12 @@ pub fn plan(bank: &mut Bank, inputs: &[Id]) -> Result<(Vec<Moves>, Vec<Move>)> {
                     _ => &mut moves.heavy,
                 };
                 list.extend(made.iter().map(fitted));
+                // The plainest way to write a number or a date is light too, or few would ever be written.
+                let writes = recipes.ty(recipe.result) == Type::Text
+                    && !matches!(recipes.ty(nonterminal), Type::Text | Type::List);
+                moves.light.extend(
+                    made.first().filter(|_| writes && made.len() > LIGHT && recipes.is_solved(recipe)).map(fitted),
+                );
                 moves.solved.extend((hole == 0 && recipes.is_solved(recipe)).then(|| fitted(&bare)));
                 moves.paired.extend(is_paired.then(|| fitted(&bare)));
             }

@@ -147,7 +147,10 @@ impl Walk {
             programs.truncate(RIVALS);
             return Ok(programs);
         }
-        programs.extend(self.pieces.assemble(&mut self.bank, width)?);
+        // The best of each kind come first, in case there is no time for the rest.
+        let mut assembled = self.pieces.assemble(&mut self.bank, width)?.into_iter();
+        programs.splice(0..0, assembled.next());
+        programs.extend(assembled);
         let outputs =
             (0..lanes.labelled()).map(|lane| (lanes.examples.outputs.as_slice().value(lane, lanes.examples.ty), 1));
         for (output, _) in ranked(outputs).into_iter().take(width) {
@@ -178,6 +181,10 @@ impl Walk {
     /// Combines a term with the cheapest others.
     fn pair(&mut self, moves: &[Move], id: Id, values: &Column) -> Result<()> {
         let (recipes, own) = (self.bank.recipes.clone(), self.bank.entry(id).nonterminal);
+        // Sums of sums are without number, and the formula search does better at them.
+        if recipes.ty(own) != Type::Text && self.bank.is_reworked(id) {
+            return Ok(());
+        }
         let mut pairs = Vec::new();
         for made in moves {
             let hole = recipes.all[made.recipe].holes[1 - made.hole];
@@ -206,14 +213,10 @@ impl Walk {
         let (recipes, lanes) = (self.bank.recipes.clone(), self.bank.lanes.clone());
         let recipe = &recipes.all[made.recipe];
         let Some(Semantics::Kernel(kernel)) = recipe.op.as_ref().map(|op| &op.semantics) else { return Ok(()) };
-        if recipes.ty(recipe.result) != lanes.examples.ty {
+        if recipes.ty(recipe.result) != lanes.examples.ty || recipe.obeys(Laws::TABULATES) {
             return Ok(());
         }
-        let voters = if recipe.obeys(Laws::RECOVERS | Laws::TABULATES) {
-            lanes.labelled()
-        } else {
-            VOTERS.min(lanes.labelled())
-        };
+        let voters = if recipe.obeys(Laws::RECOVERS) { lanes.labelled() } else { VOTERS.min(lanes.labelled()) };
         let (ty, mut answers) = (recipes.ty(recipe.holes[1]), Column::new(recipes.ty(recipe.holes[1])));
         kernel.invert(
             1,
@@ -222,10 +225,8 @@ impl Walk {
         )?;
         self.effort += 4 * voters;
         let votes = (0..answers.len()).map(|lane| (answers.as_slice().value(lane, ty), 1));
-        let mut elected = ranked(votes.filter(|(value, _)| *value != Value::Undefined));
-        if recipe.obeys(Laws::TABULATES) {
-            elected = table(elected, voters).into_iter().collect();
-        }
+        let elected = ranked(votes.filter(|(value, _)| *value != Value::Undefined));
+
         for (value, _) in elected.into_iter().take(ELECTED) {
             if let Some(operand) = self.bank.constant(recipe.holes[1], value)? {
                 self.make(
@@ -246,7 +247,10 @@ impl Walk {
             subject.into_iter().for_each(|(id, _)| operands[made.hole] = id);
             operands
         };
-        for batch in moves.chunk_by(|a, b| a.recipe == b.recipe).flat_map(|alike| alike.chunks(BATCH / lanes)) {
+        for batch in moves
+            .chunk_by(|a, b| a.recipe == b.recipe)
+            .flat_map(|alike| alike.chunks((BATCH / (lanes + width / 8)).max(1)))
+        {
             let choices: Vec<_> = batch.iter().map(filled).collect();
             let values = self.bank.apply(batch[0].recipe, &choices, subject)?;
             self.effort += CALL + values.len() + width * batch.len();
@@ -344,19 +348,4 @@ impl Walk {
             Verdict { distances, is_inside: find(lanes.output(lane), value).is_some(), is_inside_but_for_case }
         })
     }
-}
-
-/// One table from the entries that rows ask for, the most wanted first, if each serves two rows on average.
-fn table(entries: Vec<(Value, usize)>, rows: usize) -> Option<(Value, usize)> {
-    let (mut keys, mut items, mut served) = (Vec::new(), Vec::new(), 0);
-    for (entry, votes) in entries {
-        if let Value::List(entry) = entry
-            && !keys.contains(entry.first()?)
-        {
-            keys.push(entry[0].clone());
-            items.extend(entry);
-            served += votes;
-        }
-    }
-    (keys.len() > 1 && 2 * keys.len() <= served && 4 * served >= 3 * rows).then_some((Value::List(items), served))
 }
