@@ -22,8 +22,9 @@ use crate::search::{Effort, Flow, Search};
 
 /// Values computed by one call of a kernel.
 const BLOCK: usize = 1024;
-/// The work of a proof under the default cost, which few programs are small enough for, and under a user's cost.
-const PROOF_EFFORT: [Effort; 2] = [400_000, 150_000_000];
+/// The work that a proof always gets, and the most that a promising one does. Under the default cost few programs
+/// are small enough to prove.
+const PROOF_EFFORT: [Effort; 2] = [400_000, 60_000_000];
 
 /// A production or a constant, as one nonterminal has it.
 struct Choice {
@@ -69,6 +70,8 @@ pub struct Exact {
     /// Every constant that the grammar allows is among the choices.
     has_all_constants: bool,
     is_exhausted: bool,
+    /// A term was left out for its penalty.
+    has_pruned: bool,
     bytes: usize,
     /// Under a loss of 0 or 1, the risk of each number of errors.
     risks: Vec<Option<Risk>>,
@@ -91,6 +94,7 @@ impl Exact {
             base: 0.0,
             has_all_constants,
             is_exhausted: false,
+            has_pruned: false,
             bytes: 0,
             risks: vec![None; search.examples.len() + 1],
             conditions: Conditions::default(),
@@ -104,9 +108,21 @@ impl Exact {
 
     /// Goes on for a bounded effort, if that could end in a proof.
     pub fn prove(&mut self, search: &mut Search, most: Effort) -> Result<()> {
-        let is_hard = search.setup.shape.description && !search.pool.lists_all;
-        if self.has_all_constants {
-            self.step(search, PROOF_EFFORT[usize::from(!is_hard)].min(most), false)?;
+        let [first, longest] = PROOF_EFFORT.map(|effort| effort.min(most));
+        if !self.has_all_constants || self.step(search, first, false)? != Flow::More {
+            return Ok(());
+        }
+        let is_finite = search.setup.grammar.max_nodes.is_some() || search.rules.is_finite();
+        if search.setup.shape.description && !is_finite {
+            return Ok(());
+        }
+        // The terms end only once they cost as much as the best program, so go on only if they are getting there.
+        let mut effort = first;
+        while effort < longest && (is_finite || self.has_pruned || effort < longest / 32) {
+            effort *= 2;
+            if self.step(search, effort / 2, false)? != Flow::More {
+                break;
+            }
         }
         Ok(())
     }
@@ -117,7 +133,8 @@ impl Exact {
             self.start(search);
         }
         let (rows, arms) = (search.examples.len(), if grows_trees { search.rules.arms() } else { Vec::new() });
-        let per_term = 40 + 4 * rows as Effort + if self.growth == Growth::Additive { 0 } else { 1500 };
+        let per_row = if search.setup.shape.custom_loss { 25 } else { 4 };
+        let per_term = 40 + per_row * rows as Effort + if self.growth == Growth::Additive { 0 } else { 1500 };
         let (mut spent, mut flow) = (0, Flow::More);
         while spent < effort && flow == Flow::More && !search.host.should_stop() {
             match self.plan.next(BLOCK.div_ceil(rows.max(1)).min(256)) {
@@ -220,6 +237,7 @@ impl Exact {
             let bound = search.pool.best().map(|best| best.score).filter(|score| !score.risk.over_bound);
             let is_too_dear =
                 self.growth < Growth::Arbitrary && bound.is_some_and(|bound| recipe.penalty >= bound.cost());
+            self.has_pruned |= is_too_dear;
             let shelf = &mut self.shelves[nonterminal];
             if shelf.fills_holes && !is_too_dear {
                 if self.growth == Growth::Additive {

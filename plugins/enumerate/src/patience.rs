@@ -1,8 +1,9 @@
 //! How long to go on once there is a program. More search may always find a better one, so the question is how
 //! likely that is, given what the program gets wrong.
 
-use noisyn_plugin::Doubt;
+use noisyn_plugin::{Doubt, Type};
 
+use crate::literals;
 use crate::pool::Entry;
 use crate::rows::Rows;
 use crate::search::{Effort, GROWTH, MILLISECOND, Search};
@@ -22,12 +23,28 @@ pub fn patience(search: &Search, best: &Entry, since: Effort) -> Effort {
             if wants_small { (by_size * GROWTH).max(one_more_step) } else { by_size }
         }
         _ if misroutes_rows(search, best) => one_more_step.max(if wants_small { 200 } else { 20 } * MILLISECOND),
+        _ if is_suspect(search, best) => one_more_step.max(if wants_small { 60 } else { 2 } * MILLISECOND),
         // The wrong rows may be a rare branch, if they are enough to pay for one.
         _ if !search.rules.branches.is_empty() && !is_flat => one_more_step.max(MILLISECOND * 9 / 10),
         _ if !search.rules.branches.is_empty() && errors > 3 => one_more_step.max(MILLISECOND * 3 / 10),
         // The program may be a near miss of the true one.
         _ => one_more_step.min(MILLISECOND).max(if wants_small { MILLISECOND / 10 } else { 0 }),
     }
+}
+
+/// Whether the program blames many rows for the few that speak for it, as a near miss of the true program does.
+/// Rows with a very common output speak for many programs.
+pub fn is_suspect(search: &Search, best: &Entry) -> bool {
+    let (examples, errors) = (search.examples, best.score.risk.errors);
+    let (rows, outputs) = (examples.len(), examples.outputs.as_slice());
+    if errors < 3 || !matches!(examples.ty, Type::Bits { .. }) {
+        return false;
+    }
+    let commonest = literals::commonest(outputs, examples.ty, 1)[0].as_word();
+    let common = outputs.words().iter().filter(|&&word| Some(word) == commonest).count();
+    // On many bits, being right by chance on most rows takes sparse values, which repeat.
+    let is_wide = examples.ty.width() > Some(16) && 10 * common < rows + 10;
+    (if is_wide { 2 } else { 4 }) * errors > (rows - errors).saturating_sub(common)
 }
 
 /// Whether a well-supported arm is right on a row that the program gets wrong, and the output is one of a kind. A

@@ -59,6 +59,8 @@ pub enum Form {
     ShiftLeft,
     /// `a >> b`, with zeros or the sign.
     ShiftRight { signed: bool },
+    /// `a` rotated by `b`.
+    Rotation { left: bool },
     /// `a / b`, which can be inverted where `b` is a power of 2.
     Quotient,
     /// `(rotate_left(a, by) & kept) ^ flip`, but for copies of the sign in `signs`: shifts, masks and `~`.
@@ -102,11 +104,18 @@ pub fn form_of(pattern: &Term, holes: usize) -> Result<Option<Form>> {
     } else {
         guesses.extend([Form::Xor { flip: zero }, Form::Product, Form::ShiftLeft, Form::Quotient]);
         guesses.extend([false, true].map(|signed| Form::ShiftRight { signed }));
+        guesses.extend([false, true].map(|left| Form::Rotation { left }));
         guesses.extend((0..4).map(|signs| Form::Sum { negated: [signs & 1 == 1, signs & 2 == 2], offset: zero }));
         guesses.extend((0..8).map(|pick| Form::And { flips: [0, 1, 2].map(|at| flips[pick >> at & 1]) }));
     }
     let fits = |form: &Form| rows.iter().zip(results).all(|(&(a, b), &result)| form.apply(a, b, ty) & ones == result);
     Ok(guesses.into_iter().find(fits))
+}
+
+/// The left rotation that a rotation by `by` comes to.
+fn leftwards(left: bool, by: u64, ty: Type) -> u32 {
+    let width = u64::from(ty.width().unwrap_or(64));
+    (if left { by % width } else { (width - by % width) % width }) as u32
 }
 
 fn rotate_left(word: u64, by: u32, ty: Type) -> u64 {
@@ -128,6 +137,7 @@ impl Form {
             Self::ShiftLeft => a.unbounded_shl(by),
             Self::ShiftRight { signed: false } => a.unbounded_shr(by),
             Self::ShiftRight { signed: true } => ty.sign_extend(a).unbounded_shr(by) as u64,
+            Self::Rotation { left } => rotate_left(a, leftwards(left, b, ty), ty),
             Self::Quotient => a.checked_div(b).unwrap_or(u64::MAX),
             Self::Move { by, kept, signs, flip } => {
                 (rotate_left(a, by, ty) & kept | (ty.sign_extend(a) >> 63) as u64 & signs) ^ flip
@@ -175,6 +185,10 @@ impl Form {
             Self::Product => divide(goal, a),
             Self::ShiftLeft => unshift(a, true, false),
             Self::ShiftRight { signed } => unshift(a, false, signed),
+            Self::Rotation { left } => {
+                let undo = |word: T, by: T| T::truncate(rotate_left(word.into(), leftwards(!left, by.into(), ty), ty));
+                Some(Goal { value: value.zip(a, undo), mask: mask.zip(a, undo) })
+            }
             Self::Quotient => {
                 let is_power = (a & (a - splat(1))).zeros() & !a.zeros();
                 let by = a.map(|a| T::truncate(a.trailing_zeros().into()));

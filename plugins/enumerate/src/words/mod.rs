@@ -3,6 +3,7 @@
 //! Where operators keep low bits to themselves, 16 bits of each row are enough to find a program, and a term's values
 //! fit one AVX2 register. A second bank, at full width, has the whole grammar.
 
+mod arms;
 mod bank;
 mod buffer;
 mod conditions;
@@ -13,6 +14,7 @@ mod language;
 mod loose;
 mod prune;
 mod scan;
+mod state;
 mod subgoals;
 mod tables;
 mod vector;

@@ -71,7 +71,7 @@ pub fn below<T: Word>(deducer: &Deducer<T>, node: &Node<T>, bound: usize) -> Bel
             continue;
         }
         let holes = match form {
-            Form::ShiftLeft | Form::ShiftRight { .. } | Form::Quotient => 1..2,
+            Form::ShiftLeft | Form::ShiftRight { .. } | Form::Rotation { .. } | Form::Quotient => 1..2,
             _ => 0..if shape.symmetric { 1 } else { 2 },
         };
         let mut covers = Vec::new();
@@ -169,6 +169,18 @@ pub fn below<T: Word>(deducer: &Deducer<T>, node: &Node<T>, bound: usize) -> Bel
                     ranked.sort_unstable();
                     for (rank, &(_, id)) in ranked.iter().take(4).enumerate() {
                         descend(&mut below, banked(id), budget / (3 + 6 * rank * rank), 1);
+                    }
+                }
+                Form::Rotation { .. } if is_shallow && budget >= 8 * LEAST_BUDGET => {
+                    // Any amount fits any goal, so the constant ones are tried in turn.
+                    let is_amount = |amount: &Vector<T>| {
+                        (1..T::BITS.into()).contains(&amount.0[0].into()) && *amount == Vector([amount.0[0]; _])
+                    };
+                    let amounts =
+                        values(hole, (budget / 8).min(1024)).iter().enumerate().filter(|(_, amount)| is_amount(amount));
+                    for (rank, (id, _)) in amounts.take((budget / (8 * LEAST_BUDGET)).min(T::BITS as usize)).enumerate()
+                    {
+                        descend(&mut below, banked(id as Id), budget / (8 + 8 * rank), 1);
                     }
                 }
                 _ => {}

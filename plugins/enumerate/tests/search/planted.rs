@@ -27,6 +27,8 @@ fn planted_programs_are_found_and_exactly_the_wrong_rows_flagged() {
         ("u64", RING, "z & (x * y + (x ^ z))", 40, 4),
         ("u32", RING, "(x - y) * (x | z)", 50, 20),
         ("u8", RING, "x * y - (z & x)", 60, 6),
+        ("u8", RING, "y + (x & z) + (x & y & z & -x)", 100, 10),
+        ("u32", "S: [x, y, z, 3, S + S, S * S, S ^ S, 'rotl(S, S)']", "rotl(x * y + (z ^ x), 3) ^ y", 50, 5),
         ("u13", RING, "~(x * x) ^ y", 30, 3),
         ("u32", RING, "x & (x - y)", 20_000, 400),
         ("u32", SHIFTS, "x ^ (x >> 13)", 30, 3),
