@@ -25,6 +25,41 @@ fn a_table_of_text_gets_its_typos_found_and_its_blanks_filled() {
 }
 
 #[test]
+fn a_formula_is_found_however_its_numbers_are_written() {
+    let plain = example("orders");
+    let german = plain.replace(',', ";").replace('.', ",");
+    let titled = format!("Orders, March\r\n\r\n{}Total,,,,99999.00\r\n", plain.replace('\n', "\r\n"));
+    let utf16: Vec<u8> =
+        format!("\u{feff}{}", plain.replace(',', "\t")).encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let expected = learn(&plain, "");
+    assert_eq!((flagged(&expected), &expected["spec"]), (vec![9, 24, 42], &json!("formula")));
+    for (file, first_line, point) in [(german.as_bytes(), 10, ","), (titled.as_bytes(), 12, "."), (&utf16, 10, ".")] {
+        let report = learn(file, "");
+        assert_eq!((&report["program"], flagged(&report)), (&expected["program"], flagged(&expected)));
+        assert_eq!(report["outliers"][0]["place"], format!("line {first_line}"));
+        assert_eq!(
+            each(&report["filled"], "predicted").join(" "),
+            each(&expected["filled"], "predicted").join(" ").replace('.', point)
+        );
+    }
+}
+
+#[test]
+fn plain_integers_may_be_bits_or_amounts() {
+    let table = |rule: fn(u64) -> u64| {
+        let row = |row| (scrambled(row) % 5000, u64::from(row == 6));
+        format!(
+            "x,y\n{}",
+            (0..60).map(row).map(|(x, slip)| format!("{x},{}\n", rule(x) + 7 * slip)).collect::<String>()
+        )
+    };
+    for (rule, spec) in [((|x| x & (x - 1)) as fn(u64) -> u64, "bitsyn"), (|x| (x * 119 + 50) / 100, "formula")] {
+        let report = learn(table(rule), "");
+        assert_eq!((flagged(&report), &report["spec"]), (vec![7], &json!(spec)), "{}", report["program"]);
+    }
+}
+
+#[test]
 fn json_lines_in_binary_keep_their_notation() {
     let row = |x: u8| format!("{{\"x\": \"0b{x:08b}\", \"y\": \"0b{:08b}\"}}\n", !x);
     let report = learn([3, 77, 130, 200, 41].map(row).concat() + "{\"x\": \"0b11110000\", \"y\": null}", "");
