@@ -6,11 +6,13 @@
 //! Nothing here prints or keeps global state. Engines are independent, and one may serve several threads at once.
 
 mod ask;
+mod audit;
 mod check;
 mod engine;
 mod error;
 mod export;
 mod files;
+mod host;
 mod learn;
 mod listing;
 mod notation;
@@ -19,6 +21,7 @@ mod program;
 mod prove;
 mod report;
 mod search;
+mod settings;
 mod simplify;
 mod sygus;
 
@@ -28,9 +31,11 @@ pub mod cli;
 pub mod completion;
 
 pub use ask::{Ask, Oracle, OracleCommand, Question, Reply};
+pub use audit::Audit;
 pub use engine::{Engine, Method};
 pub use error::{Error, ErrorKind, Result};
 pub use files::{check_outputs, read_text, write_file};
+pub use host::{Signature, Solved, write_float};
 pub use learn::{Learn, Loss};
 pub use listing::{Item, Section};
 pub use noisyn_core::{Decimal, Interrupt, Lambda, Status, Stop, Term, Type, Value};
@@ -47,6 +52,9 @@ pub use program::{Applied, Apply, Finding, Output, Predictions, Program, Verdict
 pub use prove::Evidence;
 pub use report::{Disagreement, Filled, Outlier, Report, Row, TradeOff, Unhandled};
 pub use search::{Cancel, Listener, Progress, Search};
+pub use settings::Configure;
+#[cfg(feature = "completion")]
+pub use settings::completion::{Scoring, Training};
 pub use simplify::{Simplified, Simplify};
 pub use sygus::{Solution, Sygus};
 

@@ -36,9 +36,21 @@ pub const NOISYN_GENERATOR: u32 = 1;
 pub const NOISYN_SAMPLER: u32 = 2;
 pub const NOISYN_DOMAIN: u32 = 3;
 
-/// Bits of `NoisynOperator.laws`; the plugin reference lists them all.
+/// Bits of `NoisynOperator.laws`, which docs/plugins.md defines.
 pub const NOISYN_COMMUTATIVE: u64 = 1;
-pub const NOISYN_LOW_BITS: u64 = 2;
+pub const NOISYN_LOW_BITS: u64 = 1 << 1;
+pub const NOISYN_SELECT: u64 = 1 << 2;
+pub const NOISYN_INVERTS_FIRST: u64 = 1 << 3;
+pub const NOISYN_INVERTS_SECOND: u64 = 1 << 4;
+pub const NOISYN_CONCATENATES: u64 = 1 << 5;
+pub const NOISYN_SUBSTRING: u64 = 1 << 6;
+pub const NOISYN_SLICES: u64 = 1 << 16;
+pub const NOISYN_FINDS: u64 = 1 << 17;
+pub const NOISYN_MEASURES: u64 = 1 << 18;
+pub const NOISYN_ADDS: u64 = 1 << 19;
+pub const NOISYN_SUBTRACTS: u64 = 1 << 20;
+pub const NOISYN_RECOVERS: u64 = 1 << 21;
+pub const NOISYN_TABULATES: u64 = 1 << 22;
 
 /// Stands for "no limit" in `max_nodes` and `max_errors`.
 pub const NOISYN_UNBOUNDED: u64 = 0xffff_ffff_ffff_ffff;
@@ -70,6 +82,9 @@ pub struct Array<T> {
     pub items: *const T,
     pub count: usize,
 }
+
+/// The loss on each example.
+pub type Losses = Array<f32>;
 
 #[repr(C)]
 #[derive(Clone, Copy)]
@@ -282,7 +297,7 @@ pub struct Explored {
     pub size: usize,
     pub programs: Array<Term>,
     pub latest: Array<Term>,
-    /// Gives an array of floats, one for each example, that lasts as long as this struct; or nothing.
+    /// Gives a `NoisynLosses` that lasts as long as this struct, or nothing.
     pub losses: unsafe extern "C" fn(payload: *const c_void, program: usize, reply: *const Reply),
     /// Gives a double.
     pub risk:
@@ -299,7 +314,7 @@ pub struct Generator {
 #[repr(C)]
 pub struct Sampler {
     pub handle: Handle,
-    /// Gives an array of at least `size` distinct rows, as `uint32_t`.
+    /// Gives a `NoisynNumbers` of at least `size` distinct rows.
     pub sample: Option<
         unsafe extern "C" fn(
             payload: *const c_void,
@@ -325,7 +340,7 @@ pub struct Domain {
             reply: *const Reply,
         ),
     >,
-    /// Optional. Gives an array of floats, one for each example, or nothing.
+    /// Optional. Gives a `NoisynLosses`, or nothing.
     pub losses: Option<unsafe extern "C" fn(payload: *const c_void, program: *const Term, reply: *const Reply)>,
 }
 

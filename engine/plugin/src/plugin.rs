@@ -55,6 +55,14 @@ impl Plugin {
         Self { name: name.into(), components: Vec::new() }
     }
 
+    /// The plugin that a host in C describes. Its handles are retained, and the rest is copied.
+    ///
+    /// # Safety
+    /// `raw` must be valid as the [ABI](crate::abi) describes.
+    pub unsafe fn from_raw(raw: *const crate::abi::Plugin) -> Result<Self> {
+        crate::bridge::read_plugin(raw)
+    }
+
     /// Adds an operator library.
     pub fn library(self, name: &str, summary: &str, library: impl Library + 'static) -> Self {
         self.with(name, summary, Role::Library(Arc::new(library)))

@@ -35,7 +35,7 @@ impl Registry {
         // SAFETY: the host vouches for the library by naming it.
         let library = match unsafe { libloading::Library::new(&file) } {
             Ok(library) => Box::leak(Box::new(library)),
-            Err(error) => bail!("the plugin {shown} is not a shared library for this machine: {error}"),
+            Err(error) => bail!("the plugin {shown} is no shared library that this machine can load: {error}"),
         };
         let name = file.file_name().unwrap_or_default().to_string_lossy();
         let stem = name.strip_prefix(DLL_PREFIX).unwrap_or(&name).split('.').next().unwrap_or_default();

@@ -5,6 +5,7 @@
 mod apply;
 mod ask;
 mod check;
+mod check_plugin;
 #[cfg(feature = "completion")]
 mod completion;
 mod export;
@@ -15,6 +16,7 @@ mod progress;
 #[cfg(feature = "z3")]
 mod setup;
 mod simplify;
+mod solve;
 mod sygus;
 
 use std::ffi::OsString;
@@ -58,6 +60,10 @@ enum Command {
     Completion(completion::Command),
     /// List the specs, plugins, operators and languages
     List(list::Arguments),
+    /// Test a plugin: its ABI, its operators' laws and inverses, its generators and samplers
+    CheckPlugin(check_plugin::Arguments),
+    /// Run a spec whose data and cost come from a plugin's domain
+    Solve(solve::Arguments),
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
 }
@@ -96,6 +102,8 @@ impl Command {
             #[cfg(feature = "completion")]
             Self::Completion(command) => command.run(),
             Self::List(arguments) => list::run(arguments),
+            Self::CheckPlugin(arguments) => check_plugin::run(arguments),
+            Self::Solve(arguments) => solve::run(arguments),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Cli::command(), "noisyn", &mut script);

@@ -8,7 +8,9 @@ use signal_hook::consts::SIGINT;
 
 use super::INTERRUPTED;
 use super::progress::Display;
-use crate::{Cancel, Conventions, DateOrder, Engine, Lambda, ReadOptions, Result, Search};
+pub(super) use crate::settings::{lambda, seconds, threads};
+use crate::settings::{separator, size};
+use crate::{Cancel, Conventions, DateOrder, Engine, ReadOptions, Result, Search};
 
 #[derive(Args)]
 pub(super) struct Plugins {
@@ -92,42 +94,5 @@ impl Reading {
             ReadOptions { separator, encoding, sheet, header },
             Conventions { decimal_comma: decimal_comma.then_some(true), dates },
         )
-    }
-}
-
-pub(super) fn lambda(text: &str) -> Result<Lambda, &'static str> {
-    match (text, text.parse()) {
-        ("auto", _) => Ok(Lambda::Auto),
-        ("cv", _) => Ok(Lambda::CrossValidated),
-        (_, Ok(number @ 0.0..f64::INFINITY)) => Ok(Lambda::Fixed(number)),
-        _ => Err("write a number that is not negative, `auto` or `cv`"),
-    }
-}
-
-pub(super) fn threads(text: &str) -> Result<usize, &'static str> {
-    text.parse().ok().filter(|count| (1..=1024).contains(count)).ok_or("write a number from 1 to 1024")
-}
-
-pub(super) fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let seconds = text.trim_end_matches('s').parse().ok().filter(|&seconds: &f64| seconds > 0.0);
-    let seconds = seconds.ok_or("write a number of seconds above 0, or `inf`")?;
-    Ok(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
-}
-
-fn size(text: &str) -> Result<usize, &'static str> {
-    let text = text.to_ascii_lowercase();
-    let text = text.trim_end_matches('b').trim_end_matches('i');
-    let power = ['k', 'm', 'g', 't'].iter().position(|&unit| text.ends_with(unit)).map_or(0, |position| position + 1);
-    let number = text[..text.len() - power.min(1)].trim().parse::<f64>().unwrap_or(0.0);
-    Some((number * 1024f64.powi(power as i32)) as usize)
-        .filter(|&bytes| bytes >= 1 << 20)
-        .ok_or("write a size of at least 1M, such as 500M or 2G")
-}
-
-fn separator(text: &str) -> Result<u8, &'static str> {
-    match text.as_bytes() {
-        b"tab" | b"\\t" => Ok(b'\t'),
-        &[byte] if !b"\"\r\n".contains(&byte) => Ok(byte),
-        _ => Err("write one ASCII character, or `tab`"),
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use noisyn_core::{Candidate, Column, Control, Examples, Lambda, Objective, Op, Operator, Outcome, Output, Problem};
-use noisyn_core::{Slice, Term, Type, Value, cross_validate};
+use noisyn_core::{Kernel, Slice, Term, Type, Value, cross_validate};
 use noisyn_spec::Inputs;
 
 use super::columns::Plan;
@@ -146,12 +146,16 @@ fn split(typing: &Typing, plan: &Plan) -> Result<(Examples, Vec<Column>)> {
 
 /// A host's function as a loss term.
 fn host_loss(loss: Loss, ty: Type) -> Term {
-    let kernel = move |operands: &[Slice], out: &mut Column| {
-        for row in 0..operands[0].len() {
-            let [predicted, expected]: [Value; 2] = [0, 1].map(|side| operands[side].value(row, ty));
-            loss(&predicted, &expected).write(out);
+    struct RowByRow(Loss, Type);
+    impl Kernel for RowByRow {
+        fn apply(&self, operands: &[Slice], out: &mut Column) -> noisyn_core::Result<()> {
+            for row in 0..operands[0].len() {
+                let [predicted, expected]: [Value; 2] = [0, 1].map(|side| operands[side].value(row, self.1));
+                self.0(&predicted, &expected, self.1)?.write(out);
+            }
+            Ok(())
         }
-    };
-    let op = Op::from(Operator::new("host loss", &[ty, ty], Type::Float, kernel));
+    }
+    let op = Op::from(Operator::new("host loss", &[ty, ty], Type::Float, RowByRow(loss, ty)));
     Term::apply(&op, [&Term::hole(0, ty), &Term::hole(1, ty)])
 }

@@ -8,7 +8,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use noisyn_core::{Control, Lambda, Value};
+use noisyn_core::{Control, Lambda, Type, Value};
 use noisyn_spec::Spec;
 use noisyn_table::{ReadOptions, Reader, Table};
 
@@ -22,8 +22,9 @@ const USUAL_TIMEOUT: Duration = Duration::from_secs(10);
 /// Time is shared out between specs, so even a run with no limit needs one.
 const LONGEST_TIMEOUT: Duration = Duration::from_secs(365 * 24 * 3600);
 
-/// The loss of one row, from its predicted and its expected value. It must not be negative.
-pub type Loss = Arc<dyn Fn(&Value, &Value) -> f64 + Send + Sync>;
+/// The loss of one row, from its predicted value, its expected value and their type. It must not be negative. An error
+/// ends the search.
+pub type Loss = Arc<dyn Fn(&Value, &Value, Type) -> Result<f64> + Send + Sync>;
 
 /// The options of [`Engine::learn`]. Where a spec has the same setting, these override it.
 #[derive(Clone, Default)]

@@ -72,17 +72,20 @@ fn lend_component(Component { name, summary, role }: Component, arena: &Arena) -
 
 /// Takes the plugin that an entry point gives.
 pub fn import(entry: abi::EntryPoint) -> Result<Plugin> {
-    let read = |version: &u32| {
-        if *version != abi::NOISYN_ABI_VERSION {
-            let own = abi::NOISYN_ABI_VERSION;
-            bail!("it is built for version {version} of the plugin ABI, and this is version {own}; rebuild it");
-        }
-        let raw: &abi::Plugin = state(std::ptr::from_ref(version).cast());
-        let components = raw.components.read().iter().map(read_component).collect::<Result<_>>()?;
-        Ok(Plugin { name: read_text(raw.name), components })
-    };
     // SAFETY: see the module.
-    ask(|reply| unsafe { entry(reply) }, read)?.ok_or_else(|| Error::new("its entry point gave no plugin"))
+    let plugin = ask(|reply| unsafe { entry(reply) }, |version: &u32| read_plugin(std::ptr::from_ref(version).cast()));
+    plugin?.ok_or_else(|| Error::new("its entry point gave no plugin"))
+}
+
+/// Reads the version first, since the rest of another version's plugin may have any layout.
+pub fn read_plugin(raw: *const abi::Plugin) -> Result<Plugin> {
+    let (version, own) = (*state::<u32>(raw.cast()), abi::NOISYN_ABI_VERSION);
+    if version != own {
+        bail!("it is built for version {version} of the plugin ABI, and this is version {own}; rebuild it");
+    }
+    let raw: &abi::Plugin = state(raw.cast());
+    let components = raw.components.read().iter().map(read_component).collect::<Result<_>>()?;
+    Ok(Plugin { name: read_text(raw.name), components })
 }
 
 fn read_component(raw: &abi::Component) -> Result<Component> {
