@@ -1,4 +1,5 @@
 import os.path
+
 from shop.store import Store
 
 
