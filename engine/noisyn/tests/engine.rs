@@ -44,7 +44,7 @@ fn a_host_hears_of_progress_and_can_cancel() {
 #[test]
 fn a_file_that_is_no_plugin_is_named() {
     let scratch = Scratch::with(&[("data.csv", &example("increment"))]);
-    for (plugin, message) in [("gone.so", "cannot open the plugin gone.so"), ("data.csv", "is not a shared library")] {
+    for (plugin, message) in [("gone.so", "cannot open the plugin gone.so"), ("data.csv", "is no shared library")] {
         let run = scratch.run(&format!("learn data.csv --plugin {plugin}"));
         assert!(run.code == 2 && run.stderr.contains(message), "{run}");
     }
