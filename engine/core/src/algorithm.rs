@@ -2,7 +2,9 @@
 
 use std::sync::OnceLock;
 
-use crate::{Candidate, Control, Explored, Generator, Outcome, Problem, Progress, Result, Round, Sampler, Stop, Term};
+use crate::{
+    Candidate, Control, Doubt, Explored, Generator, Outcome, Problem, Progress, Result, Round, Sampler, Stop, Term,
+};
 use crate::{bail, parallel_map};
 
 /// `found_program` of Algorithm 1.
@@ -84,6 +86,13 @@ pub fn synthesize(
             _ => {}
         }
     };
+    // What a search had when it was cut short is more likely a near miss than proof that so many rows are wrong.
+    let is_counted = problem.objective.loss.is_none() && problem.objective.max_errors.is_none();
+    if let (Stop::Interrupted(_), true, Some(best)) = (stop, is_counted, history.seen.first_mut())
+        && 4 * best.score.risk.errors > problem.size()
+    {
+        best.score.doubt = Some(Doubt::PoorFit);
+    }
     Ok(Outcome { candidates: history.seen, proved, complete, stop, samples })
 }
 

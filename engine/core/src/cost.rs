@@ -32,7 +32,7 @@ pub struct Risk {
 pub enum Doubt {
     /// It has more errors than the noise bound allows.
     OverBound,
-    /// It gets at least half of the rows wrong.
+    /// It gets half of the rows wrong, or a quarter if the search was cut short.
     PoorFit,
     /// It is no shorter than the outputs that it gets right, so it may fit them by chance.
     TooFewRows,

@@ -12,6 +12,8 @@ use crate::{Error, Field, Learn, Result};
 pub(super) struct Columns {
     pub inputs: Vec<usize>,
     pub target: usize,
+    /// The bit-vector type of whole numbers, where it is not the one that their cells suggest.
+    pub word: Option<Type>,
 }
 
 /// A spec with the columns that it works on.
@@ -55,8 +57,11 @@ impl Columns {
             let advice = "if its cells are apart by another character, name it with `--separator`";
             return Err(Error::data(format!("the table has only one column, `{name}`; {advice}")));
         }
-        let others = || all.filter(|&column| column != target && typing.kind(column) != Kind::Empty).collect();
-        Ok(Self { inputs: given.unwrap_or_else(others), target })
+        // The column that `apply` adds would explain the target by repeating an earlier answer.
+        let is_usable =
+            |column: usize| typing.kind(column) != Kind::Empty && (names[column] != "predicted" || names.len() == 2);
+        let others = || all.filter(|&column| column != target && is_usable(column)).collect();
+        Ok(Self { inputs: given.unwrap_or_else(others), target, word: None })
     }
 
     /// The columns with the types that a spec declares. Where it leaves one open, an input has the output's type if
@@ -69,7 +74,7 @@ impl Columns {
         };
         let is_whole = |column: &usize| matches!(typing.kind(*column), Kind::Word(_) | Kind::Integer | Kind::Truth);
         let whole: Vec<_> = inputs.iter().map(|(column, _)| *column).chain([self.target]).filter(is_whole).collect();
-        let word = || typing.word_type(&whole);
+        let word = || self.word.unwrap_or_else(|| typing.word_type(&whole));
         let ty = |column: usize, declared: Declared| match (declared, typing.kind(column)) {
             (Declared::Exactly(ty), _) => ty,
             (Declared::Bits, _) | (Declared::Any, Kind::Word(_) | Kind::Integer) => word(),

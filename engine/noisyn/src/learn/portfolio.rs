@@ -39,6 +39,10 @@ pub(super) fn run(
     let look = (FIRST_LOOK + FIRST_LOOK_PER_ROW * rows).as_secs_f64();
     let (mut best, mut unfinished): (Option<Attempt>, Vec<&Entrant>) = (None, Vec::new());
     for (tried, entrant) in entrants.iter().enumerate() {
+        // A narrow program would wrap round on larger inputs, so it is only for data that needs the wrapping.
+        if entrant.1.word.is_some() && best.as_ref().is_some_and(fits_well) {
+            continue;
+        }
         let left = control.remaining().unwrap_or(Duration::MAX).as_secs_f64();
         let result = match attempt(entrant, &control.share((look / left).min(1.0 / (entrants.len() - tried) as f64))) {
             // Numbers may be too long for a spec's type, but anything is text.
@@ -94,6 +98,9 @@ fn entrants(typing: &Typing, columns: &Columns) -> Result<Vec<Entrant>> {
         Kind::Integer | Kind::Truth => has_hex || words.inputs.len() <= MOST_WORDS,
         _ => false,
     };
+    let is_decimal = is_bit_trick && !has_hex && target == Kind::Integer && !words.inputs.is_empty();
+    let narrow = is_decimal.then(|| typing.filled_type(&words.inputs, words.target)).flatten();
+    let wrapping = narrow.map(|_| ("bitsyn", Columns { word: narrow, ..words.clone() }));
     if is_bit_trick && !words.inputs.is_empty() {
         entrants.push(("bitsyn", words));
         if has_hex && !has_text {
@@ -106,6 +113,7 @@ fn entrants(typing: &Typing, columns: &Columns) -> Result<Vec<Entrant>> {
         let is_record = has_text || !only(|kind| kind == Kind::Number).inputs.is_empty();
         entrants.insert(if is_record { 0 } else { entrants.len() }, ("formula", numbers));
     }
+    entrants.extend(wrapping);
     // Text programs write numbers in any format, so they lead where ours would not give the cells back.
     let is_format = matches!(target, Kind::Integer | Kind::Number)
         && !typing.is_faithful(columns.target, &typing.field(columns.target, Type::Decimal)?);
@@ -125,7 +133,7 @@ fn is_convincing(attempt: &Attempt, typing: &Typing) -> bool {
     const TINY: usize = 7;
     const MANY_ROWS: usize = 20;
     let (target, field) = &attempt.plan.target;
-    let may_mimic = matches!(field.ty, Type::Bits { .. }) && typing.kind(*target) == Kind::Integer;
+    let may_mimic = matches!(field.ty, Type::Bits { width: 17.., .. }) && typing.kind(*target) == Kind::Integer;
     let is_supported = |errors| attempt.problem.size() >= MANY_ROWS && (errors == 0 || !may_mimic);
     fits_well(attempt)
         && attempt

@@ -96,7 +96,12 @@ impl Number {
             Some(rest) => (true, rest),
             None => (false, text.strip_prefix('+').unwrap_or(text)),
         };
-        let in_brackets = cell.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+        // Accountants put the currency before the bracket, and write a dash for zero.
+        let unadorned = cell.strip_prefix(self.prefix.trim_end()).unwrap_or(cell).trim();
+        if unadorned == "-" && unadorned.len() < cell.trim().len() {
+            return (false, "0");
+        }
+        let in_brackets = unadorned.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
         let (negative, rest) = in_brackets.map_or_else(|| signed(cell), |rest| (true, rest));
         let rest = rest.strip_prefix(self.prefix.trim_end()).unwrap_or(rest).trim_start();
         let rest = rest.strip_suffix(self.suffix.trim_start()).unwrap_or(rest).trim_end();
@@ -228,6 +233,7 @@ fn affixes(cell: &str) -> (&str, &str) {
     let is_digit = |c: char| c.is_ascii_digit();
     let (Some(first), Some(last)) = (cell.find(is_digit), cell.rfind(is_digit)) else { return ("", "") };
     let (prefix, suffix) = (cell[..first].trim_end_matches(['-', '−', '.', ',']), &cell[last + 1..]);
+    let (prefix, suffix) = prefix.strip_suffix('(').zip(suffix.strip_suffix(')')).unwrap_or((prefix, suffix));
     let is_code = prefix.strip_suffix(' ').is_some_and(|code| code.len() == 3 && !code.contains(char::is_lowercase));
     let is_currency = is_code || prefix.chars().count() <= 4 && prefix.contains(|c| CURRENCIES.contains(c));
     (if is_currency { prefix } else { "" }, if suffix.chars().count() <= LONGEST_UNIT { suffix } else { "" })

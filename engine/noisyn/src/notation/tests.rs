@@ -63,6 +63,14 @@ fn a_column_is_read_and_written_in_its_own_notation() {
 }
 
 #[test]
+fn the_accounting_format_is_read() {
+    let cells = "$1,200.00|$(1,137.33)|$(3.10)|$-|($2.00)|$4.50";
+    let field = Typing::new(&table(cells), Conventions::default()).field(0, Type::Decimal).unwrap();
+    let read: Vec<_> = cells.split('|').map(|cell| field.parse(cell).expect(cell).literal(Type::Decimal)).collect();
+    assert_eq!(read.join(" "), "1200 -1137.33 -3.1 0 -2 4.5");
+}
+
+#[test]
 fn an_open_day_and_month_is_never_guessed() {
     let table = table("01/01/2024|01/02/2024");
     let field = |dates| Typing::new(&table, Conventions { dates, ..Conventions::default() }).field(0, Type::Date);

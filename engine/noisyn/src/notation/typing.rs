@@ -169,6 +169,16 @@ impl<'a> Typing<'a> {
         }
     }
 
+    /// `u8` or `u16`, if the target's decimals fill its range and the inputs' stay within it.
+    pub fn filled_type(&self, inputs: &[usize], target: usize) -> Option<Type> {
+        let bits = |column: usize| {
+            let number = self.number(column);
+            self.samples[column].iter().filter_map(|cell| number.integer(cell)).map(|n| 128 - n.leading_zeros()).max()
+        };
+        let width = bits(target).filter(|width| matches!(width, 8 | 16))?;
+        inputs.iter().all(|&column| bits(column) <= Some(width)).then_some(Type::bits(width as u8))
+    }
+
     /// Whether a column of text holds dates.
     pub fn is_date(&self, column: usize) -> bool {
         self.date_format(column) != Ok(None)
