@@ -141,3 +141,11 @@ fn ctrl_c_gives_the_best_program_so_far() {
     let report: Value = serde_json::from_slice(&child.wait_with_output().unwrap().stdout).unwrap();
     assert_eq!((&report["stop"], &report["status"]), (&json!("cancelled"), &json!("unexplained")));
 }
+
+#[test]
+fn decimal_bytes_that_wrap_round_are_learned_at_their_own_width() {
+    let row = |n: u32| (n * 37 % 256, (n * n * 11 + 5) % 256);
+    let line = |n| format!("{},{},{}\n", row(n).0, row(n).1, (row(n).0 * row(n).1 + u32::from(n == 9)) % 256);
+    let report = learn(format!("a,b,c\n{}", (1..=60).map(line).collect::<String>()), "");
+    assert_eq!(each(&report["outliers"], "place"), ["line 10"]);
+}
