@@ -61,7 +61,11 @@ impl Z3 {
 
 impl Generator for Z3 {
     fn generate(&mut self, round: Round) -> Result<Generated> {
-        let Some(sample) = round.examples else { bail!("it needs input/output examples, and cannot work in a domain") };
+        let Some(sample) = round.examples else {
+            bail!(
+                "it needs input/output examples; for a domain, or for constraints that are no equations, try `genetic`"
+            )
+        };
         let count = if self.shape.max_errors.is_some() { sample.len() } else { sample.len().min(MOST_ROWS) };
         let picked: Vec<_> = (0..count).map(|at| (at * sample.len() / count) as u32).collect();
         let mut rows: Vec<_> = picked.iter().map(|&at| round.rows[at as usize]).collect();
