@@ -8,6 +8,9 @@ use crate::pool::Entry;
 use crate::rows::Rows;
 use crate::search::{Effort, GROWTH, MILLISECOND, Search};
 
+/// Programs of more nodes than this are seldom the first that comes to mind.
+const LARGE: usize = 12;
+
 /// The effort up to which steps go on, if `best` has been the best program since the step of effort `since`.
 pub fn patience(search: &Search, best: &Entry, since: Effort) -> Effort {
     let (errors, wants_small) = (best.score.risk.errors, search.setup.programs > 0);
@@ -23,7 +26,11 @@ pub fn patience(search: &Search, best: &Entry, since: Effort) -> Effort {
             if wants_small { (by_size * GROWTH).max(one_more_step) } else { by_size }
         }
         _ if misroutes_rows(search, best) => one_more_step.max(if wants_small { 200 } else { 20 } * MILLISECOND),
-        _ if is_suspect(search, best) => one_more_step.max(if wants_small { 60 } else { 2 } * MILLISECOND),
+        _ if is_suspect(search, best) => one_more_step.max(if wants_small { 8 } else { 2 } * MILLISECOND),
+        // Deduction can pile up operators that cover nearly all of the bits, so a large program may be a near miss.
+        _ if is_flat && best.size > LARGE && matches!(search.examples.ty, Type::Bits { .. }) => {
+            (one_more_step * GROWTH).clamp(MILLISECOND * 9 / 10, 20 * MILLISECOND)
+        }
         // The wrong rows may be a rare branch, if they are enough to pay for one.
         _ if !search.rules.branches.is_empty() && !is_flat => one_more_step.max(MILLISECOND * 9 / 10),
         _ if !search.rules.branches.is_empty() && errors > 3 => one_more_step.max(MILLISECOND * 3 / 10),

@@ -156,7 +156,12 @@ impl<T: Word> State<T> {
         // With a program that explains the data, the question is only whether another explains more of it.
         let is_settled = search.pool.best().is_some_and(|best| best.score.doubt.is_none() && !is_suspect(search, best));
         if is_settled {
-            questions.truncate(2);
+            questions.truncate(1);
+            if let Some((right, _)) = self.answer.filter(|answer| answer.0 != Lanes::MAX) {
+                let wrong =
+                    (0..LANES).map(|lane| 1 << lane).filter(|lane| right & lane == 0 && right | lane != Lanes::MAX);
+                questions.extend(wrong.take(3).map(|lane| (right | lane, budget / 2)).chain([(right, budget / 2)]));
+            }
         }
         if !search.is_exact() || search.pool.best().is_none() {
             self.offer_tries(search, budget)?;
