@@ -35,7 +35,8 @@ pub fn patience(search: &Search, best: &Entry, since: Effort) -> Effort {
         _ if !search.rules.branches.is_empty() && !is_flat => one_more_step.max(MILLISECOND * 9 / 10),
         _ if !search.rules.branches.is_empty() && errors > 3 => one_more_step.max(MILLISECOND * 3 / 10),
         // The program may be a near miss of the true one. Without conditionals, looking is cheap.
-        _ if search.rules.branches.is_empty() && (errors > 1 || !wants_small) => MILLISECOND * 9 / 10,
+        _ if search.rules.branches.is_empty() && !wants_small => one_more_step.clamp(MILLISECOND * 3 / 10, MILLISECOND),
+        _ if search.rules.branches.is_empty() && errors > 1 => MILLISECOND * 9 / 10,
         _ => one_more_step.min(MILLISECOND).max(if wants_small { MILLISECOND / 10 } else { 0 }),
     }
 }
