@@ -49,10 +49,17 @@ impl Rows {
         self.0.iter().zip(&other.0).all(|(a, b)| a & !b == 0)
     }
 
+    /// A plain loop: for `flat_map`, the optimiser tests an absent inner iterator before its tag, which valgrind reports.
     pub fn iter(&self) -> impl Iterator<Item = usize> + '_ {
-        self.0.iter().enumerate().flat_map(|(at, &word)| {
-            let remaining = std::iter::successors(Some(word), |word| Some(word & word.wrapping_sub(1)));
-            remaining.take_while(|&word| word != 0).map(move |word| 64 * at + word.trailing_zeros() as usize)
+        let (mut next, mut word) = (0, 0_u64);
+        std::iter::from_fn(move || {
+            while word == 0 {
+                word = *self.0.get(next)?;
+                next += 1;
+            }
+            let bit = word.trailing_zeros() as usize;
+            word &= word - 1;
+            Some(64 * (next - 1) + bit)
         })
     }
 }
