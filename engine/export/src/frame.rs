@@ -24,8 +24,12 @@ impl Frame<'_> {
             JavaScript => ("// Exported by noisyn.", self.javascript()),
             _ => ("-- Exported by noisyn, for DuckDB.", self.sql()),
         };
-        let mut parts = helpers.reached(self.body.calls.iter().map(String::as_str));
-        parts.insert(0, heading);
+        let is_import =
+            |part: &&str| self.target == Python && (part.starts_with("import ") || part.starts_with("from "));
+        let (imports, mut parts): (Vec<_>, Vec<_>) =
+            helpers.reached(self.body.calls.iter().map(String::as_str)).into_iter().partition(is_import);
+        let heading = [&[heading], &imports[..]].concat().join("\n");
+        parts.insert(0, &heading);
         parts.push(&main);
         parts.join(if self.target == Python { "\n\n\n" } else { "\n\n" })
     }

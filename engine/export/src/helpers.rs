@@ -20,7 +20,7 @@ impl Helpers {
     pub fn new(source: &str, term: &Term, target: Target) -> Self {
         let widths: BTreeSet<_> = term.nodes().iter().map(Node::ty).filter_map(Type::width).collect();
         let mut helpers = Self::default();
-        for definition in paragraphs(source) {
+        for definition in paragraphs(source, target) {
             if heading(&definition).contains("$W") {
                 widths.iter().for_each(|&width| helpers.add(at_width(&definition, Type::bits(width as u8), target)));
             } else {
@@ -48,17 +48,22 @@ impl Helpers {
             if let Some(&index) = self.names.get(name)
                 && reached.insert(index)
             {
-                pending.extend(code_lines(&self.definitions[index]).flat_map(words));
+                pending.extend(words(&self.definitions[index]));
             }
         }
         reached.into_iter().map(|index| self.definitions[index].as_str()).collect()
     }
 }
 
-/// The source, cut where an unindented line follows a blank one.
-fn paragraphs(source: &str) -> impl Iterator<Item = String> {
+/// The source, cut where an unindented line follows a blank one. Its comments are for the library's authors, and go.
+fn paragraphs(source: &str, target: Target) -> impl Iterator<Item = String> {
+    let comment = match target {
+        Target::Python => "#",
+        Target::Sql => "--",
+        _ => "//",
+    };
     let (mut paragraphs, mut after_blank) = (vec![String::new()], false);
-    for line in source.lines() {
+    for line in source.lines().filter(|line| !line.trim_start().starts_with(comment)) {
         if after_blank && line.starts_with(|c: char| !c.is_whitespace()) {
             paragraphs.push(String::new());
         }
@@ -66,16 +71,14 @@ fn paragraphs(source: &str) -> impl Iterator<Item = String> {
         let last = paragraphs.len() - 1;
         paragraphs[last].extend([line, "\n"]);
     }
-    paragraphs.into_iter().map(|paragraph| paragraph.trim().to_owned())
-}
-
-fn code_lines(definition: &str) -> impl Iterator<Item = &str> {
-    let is_comment = |line: &str| ["#", "//", "--", "/*"].iter().any(|start| line.trim_start().starts_with(start));
-    definition.lines().filter(move |line| !is_comment(line))
+    paragraphs
+        .into_iter()
+        .map(|paragraph| paragraph.trim().to_owned())
+        .filter(|paragraph| !paragraph.starts_with(r#"""""#))
 }
 
 /// The start of a definition, which ends with the name that it defines.
 fn heading(definition: &str) -> &str {
-    let first = code_lines(definition).find(|line| !line.starts_with('@'));
+    let first = definition.lines().find(|line| !line.starts_with(['@', '#']));
     first.and_then(|line| line.split(['(', '=', ':', '{']).next()).unwrap_or("")
 }

@@ -19,6 +19,25 @@ fn code_reads_well() {
 }
 
 #[test]
+fn an_export_has_no_remarks_of_the_helpers_authors() {
+    let (registry, text) = (registry(), Term::input(0, Type::Text));
+    let matching = call(&registry, "matching", &[], &[&Term::input(1, Type::List), &text]);
+    let term = call(
+        &registry,
+        "lookup",
+        &[],
+        &[&call(&registry, "str.from_int", &[], &[&Term::input(2, Type::Int)]), &matching],
+    );
+    let inputs = [("a".into(), Type::Text), ("b".into(), Type::List), ("c".into(), Type::Int)];
+    for target in [Target::Python, Target::JavaScript, Target::Sql] {
+        let code = Export::to(target).write(&term, &inputs, &registry).unwrap();
+        let is_remark =
+            |line: &&str| ["#", "//", "--", "\"\"\""].iter().any(|mark| line.trim_start().starts_with(mark));
+        assert_eq!(code.lines().skip(1).find(is_remark), None);
+    }
+}
+
+#[test]
 fn refusals_name_the_cause() {
     let (registry, byte) = (registry(), Type::bits(8));
     let (x, text) = (Term::input(0, byte), Term::input(0, Type::Text));
