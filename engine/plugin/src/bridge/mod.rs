@@ -9,6 +9,7 @@ mod data;
 mod domain;
 mod generator;
 mod host;
+mod kernel;
 mod library;
 mod sampler;
 mod setup;

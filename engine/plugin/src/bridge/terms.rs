@@ -9,7 +9,7 @@ use noisyn_core::{
 
 use super::call::{Arena, read_text};
 use super::data::{append, lend_column, lend_pairs, lend_type, read_pairs, read_type, read_types};
-use super::library::{lend_kernel, read_kernel};
+use super::kernel;
 use crate::abi::{self, Array};
 
 /// The operators of a grammar, in the order by which both sides refer to them.
@@ -66,7 +66,7 @@ impl Operators {
             result: lend_type(operator.result),
             laws: operator.laws.bits(),
             forms: lend_pairs(forms, arena),
-            kernel: lend_kernel(operator, arena),
+            kernel: kernel::lend(operator, arena),
             body: match &operator.semantics {
                 Semantics::Body(body) => self.lend_term(body, arena)?,
                 _ => abi::Term { nodes: Array::of(&[]) },
@@ -84,7 +84,7 @@ impl Operators {
             result,
             laws: Laws::from_bits_retain(raw.laws),
             forms: read_pairs(&raw.forms),
-            semantics: match read_kernel(&raw.kernel, result) {
+            semantics: match kernel::read(&raw.kernel, result) {
                 Some(kernel) => Semantics::Kernel(kernel),
                 None if raw.body.nodes.count > 0 => Semantics::Body(self.read_term(&raw.body)?),
                 None => Semantics::Opaque,
