@@ -2,7 +2,7 @@
 
 import sys
 from collections import namedtuple
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from zoneinfo import ZoneInfo
 
@@ -126,6 +126,21 @@ def cells(table):
         (pyarrow.array([0.1 + 0.2, 2.0**53]), ["0.3", "9007199254740992"]),
         (pyarrow.array([datetime(2024, 7, 1, 0, 30, tzinfo=ZoneInfo("Europe/Berlin"))]), ["2024-07-01 00:30:00"]),
         (pyarrow.array([datetime(1969, 12, 31, 23, 59, 59, 250_000)]), ["1969-12-31 23:59:59.25"]),
+        (pyarrow.array([0], pyarrow.timestamp("s", "-03:30")), ["1969-12-31 20:30:00"]),
+        (pyarrow.array([0, None], pyarrow.timestamp("ns", "UTC")), ["1970-01-01 00:00:00", ""]),
+        (pyarrow.array([datetime(9999, 12, 31, 23, 59, 59)]), ["9999-12-31 23:59:59"]),
+        (pyarrow.array([date.max, date.min]), ["9999-12-31", "0001-01-01"]),
+        (pyarrow.array([2**31 - 1], pyarrow.date32()), ["2147483647"]),
+        (pyarrow.array([time(1, 2, 3)], pyarrow.time32("s")), ["01:02:03"]),
+        (pyarrow.array([time(1, 2, 3, 4000)], pyarrow.time32("ms")), ["01:02:03.004"]),
+        (pyarrow.array(numpy.array([1.5], "float16")), ["1.5"]),
+        (pyarrow.array([Decimal("-0.05"), None], pyarrow.decimal32(4, 2)), ["-0.05", ""]),
+        (pyarrow.array([Decimal("1.50")], pyarrow.decimal256(50, 2)), ["1.50"]),
+        (pyarrow.array([Decimal(1200)], pyarrow.decimal128(2, -2)), ["1200"]),
+        (pyarrow.array([True, None, False, True] * 3)[9:], ["", "false", "true"]),
+        (pyarrow.array(["a", "bc", None, "d"], pyarrow.large_string())[1:], ["bc", "", "d"]),
+        (pyarrow.array([["x"], ["a", 'é"'], None, []])[1:], ['["a","é\\""]', "", "[]"]),
+        (pyarrow.RunEndEncodedArray.from_arrays([2, 3, 5], ["u", None, "v"])[1:4], ["u", "", "v"]),
     ],
 )
 def test_arrow_types(column, expected):
@@ -135,6 +150,27 @@ def test_arrow_types(column, expected):
 def test_a_column_of_another_type_is_left_out_with_a_warning():
     with pytest.warns(UserWarning, match='"blob" is left blank'):
         assert str(noisyn.learn(pyarrow.table({"blob": [b"a"] * 5, **INCREMENT})).program) == "x + 1"
+
+
+def test_periods_are_not_read_as_the_numbers_that_store_them():
+    with pytest.warns(UserWarning, match="cannot read pandas.period"):
+        noisyn.learn(pandas.DataFrame({"month": pandas.period_range("2024-01", periods=5, freq="M"), **INCREMENT}))
+
+
+def test_a_row_that_is_null_as_a_whole_is_blank():
+    rows = pyarrow.StructArray.from_arrays([["u", "v", "w"]], ["a"], mask=pyarrow.array([False, True, False]))
+    assert noisyn.learn({"a": NAMES, "b": NAMES}).program.predict(pyarrow.chunked_array([rows[1:]])) == ["", "w"]
+
+
+def test_a_streams_failure_is_an_error_and_its_memory_is_released():
+    def batches():
+        yield pyarrow.record_batch(INCREMENT)
+        raise OSError("the disk is gone")
+
+    schema, before = pyarrow.record_batch(INCREMENT).schema, pyarrow.total_allocated_bytes()
+    with pytest.raises(noisyn.DataError, match="the disk is gone"):
+        noisyn.learn(pyarrow.RecordBatchReader.from_batches(schema, batches()))
+    assert pyarrow.total_allocated_bytes() <= before
 
 
 def test_polars_columns_of_categories_and_nulls():

@@ -27,7 +27,8 @@ def native(table: object, engine: _native.Engine, options: Pairs) -> _native.Tab
 def parts(table: Any) -> list[Part]:
     """The columns of a table. Those without names are called x0, x1 and so on."""
     if is_from("pandas", table, "DataFrame"):
-        return _frame(table)
+        # The index is no column, and a rule must not read it.
+        return [_series(str(name), series) for name, series in table.items()]
     if is_from("polars", table, "DataFrame"):
         # Polars gives a column of nulls a buffer, which Arrow's format does not allow.
         polars = sys.modules["polars"]
@@ -51,7 +52,7 @@ def parts(table: Any) -> list[Part]:
 
 def column(name: str, values: Any) -> Part:
     if is_from("pandas", values, "Series"):
-        return _frame(values.to_frame(name))[0]
+        return _series(name, values)
     if is_from("polars", values, "Series"):
         return parts(values.to_frame(name))[0]
     if is_from("pyarrow", values, "Array", "ChunkedArray"):
@@ -67,28 +68,14 @@ def column(name: str, values: Any) -> Part:
     return name, values
 
 
-class _Exported:
-    """A stream that is already open."""
-
-    def __init__(self, capsule: object) -> None:
-        self.capsule = capsule
-
-    def __arrow_c_stream__(self) -> object:
-        return self.capsule
-
-
-def _frame(frame: Any) -> list[Part]:
-    # The index is no column, and a rule must not read it.
-    frame = frame.set_axis([str(name) for name in frame.columns], axis=1).reset_index(drop=True)
+def _series(name: str, series: Any) -> Part:
     try:
-        return [_Exported(frame.__arrow_c_stream__())]
-    except (ImportError, AttributeError, TypeError, ValueError, OverflowError, NotImplementedError):
+        import pyarrow
+
+        return pyarrow.table([pyarrow.array(series)], [name])
+    except (ImportError, TypeError, ValueError, OverflowError, NotImplementedError):
         # pandas needs pyarrow for this, and Arrow has no type for a column of mixed values, as noisy data has them.
-        numpy = sys.modules["numpy"]
-        return [
-            column(name, series.to_numpy(None if isinstance(series.dtype, numpy.dtype) else object))
-            for name, series in frame.items()
-        ]
+        return column(name, series.to_numpy(None if isinstance(series.dtype, sys.modules["numpy"].dtype) else object))
 
 
 def _rows(rows: list[Any]) -> list[Part]:

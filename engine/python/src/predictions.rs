@@ -1,12 +1,17 @@
 //! A program's values on a table, in the forms that Python's table libraries take.
 
+use std::sync::Arc;
+
 use arrow_array::cast::AsArray;
-use arrow_array::{Array, ArrayRef, BooleanArray, Float64Array, Int64Array, LargeStringArray, UInt64Array};
+use arrow_array::types::{Float64Type, Int64Type, UInt64Type};
+use arrow_array::{
+    Array, ArrayRef, ArrowPrimitiveType, BooleanArray, Float64Array, Int64Array, LargeStringArray, UInt64Array,
+};
 use noisyn::{Field, Type, Value, Verdict};
+use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyCapsule};
-use std::sync::Arc;
 
 use crate::arrow;
 use crate::value::Kind;
@@ -55,6 +60,14 @@ impl Predictions {
         cells.map(|(cell, verdict)| (!matches!(verdict, Verdict::Unhandled | Verdict::Totals)).then_some(cell))
     }
 
+    /// The values as objects, if they are numbers of this type. That spares reading them back from their cells.
+    fn objects<'py, T: ArrowPrimitiveType<Native: IntoPyObject<'py>>>(
+        &self,
+        py: Python<'py>,
+    ) -> Option<PyResult<Vec<Py<PyAny>>>> {
+        Some(self.array.as_ref()?.as_primitive_opt::<T>()?.iter().map(|number| number.into_py_any(py)).collect())
+    }
+
     fn array(&self, ty: Type) -> Option<ArrayRef> {
         fn all<T, A: Array + FromIterator<Option<T>> + 'static>(
             predictions: &Predictions,
@@ -85,7 +98,9 @@ impl Predictions {
 #[pymethods]
 impl Predictions {
     fn to_list(&self, py: Python) -> PyResult<Vec<Py<PyAny>>> {
-        self.cells().map(|cell| cell.map_or_else(|| Ok(py.None()), |cell| self.reading.object(py, cell))).collect()
+        let object = |cell: Option<&str>| cell.map_or_else(|| Ok(py.None()), |cell| self.reading.object(py, cell));
+        let integers = self.objects::<Int64Type>(py).or_else(|| self.objects::<UInt64Type>(py));
+        integers.or_else(|| self.objects::<Float64Type>(py)).unwrap_or_else(|| self.cells().map(object).collect())
     }
 
     /// The NumPy type and the bytes, if every row has a number.
