@@ -1,14 +1,22 @@
 #!/usr/bin/env python3
-"""Times `learn` and `predict` from Rust, C and Python, each starting from its own integers in memory.
+"""Times each feature through Rust, C and Python, on an input and on one ten times as large, and prints one table.
 
 It needs the Python package, and `cargo build --release --workspace --lib --example hosts`.
+
+The Rust and C hosts run as `hosts FEATURE SIZE SECONDS`, in a folder with the inputs. Each repeats the work
+for that long, and prints the median time and the result. All hosts must give the same result.
 """
 
+import argparse
+import contextlib
+import os
+import random
 import statistics
 import subprocess
 import tempfile
-import timeit
+import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,57 +26,120 @@ import pandas
 import polars
 
 ROOT = Path(__file__).resolve().parents[2]
-BUILT = ROOT / "target/release"
+BUILT = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")).resolve() / "release"
+# Each feature's title, what its size counts, and the sizes.
+FEATURES = {
+    "learn": ("learn", "rows", [5, 50, 100_000, 1_000_000]),
+    "ask": ("ask", "confirmations", [12, 120]),
+    "predict": ("apply, in memory", "rows", [100_000, 1_000_000]),
+    "apply": ("apply, file to file", "rows", [100_000, 1_000_000]),
+    "save": ("save and load", "terms", [5, 50]),
+    "export": ("export", "terms", [5, 50]),
+    "train": ("train", "files", [4, 40]),
+    "complete": ("complete", "lines", [200, 2000]),
+}
+# The tables that Python starts from. Features that take none are timed under the first.
+TABLES: dict[str, Callable[[Any], object]] = {
+    "Python": lambda columns: numpy.rec.fromarrays(list(columns.values()), names=list(columns)),
+    "pandas": pandas.DataFrame,
+    "Polars": polars.DataFrame,
+    "lists": lambda columns: {name: values.tolist() for name, values in columns.items()},
+}
 
 
-def tasks() -> dict[str, tuple[Any, Any, int]]:
-    """Inputs, outputs and the number of repeats."""
-    random = numpy.random.default_rng(0)
-    x = random.integers(0, 1 << 32, 1_000_000)
-    y = numpy.where(random.random(len(x)) < 0.02, random.integers(0, 1 << 32, len(x)), x & (x - 1))
+def numbers(rows: int) -> tuple[Any, Any]:
+    """The paper's five examples, or `x & (x - 1)` with one row in fifty wrong."""
+    if rows == 5:
+        return numpy.array([2, 5, 10, 15, -2]), numpy.array([3, 6, 11, 16, -2])
+    x, wrong = numpy.random.default_rng(0).integers(0, 1 << 32, (2, rows))
+    return x, numpy.where(numpy.arange(rows) % 50 == 49, wrong, x & (x - 1))
+
+
+def javascript(lines: int, seed: int) -> str:
+    choose = random.Random(seed).randrange
+    uses = (
+        f"v{line} = o{(it := choose(40))}.open{it}({choose(999)}); o{it}.close{it % 7}();\n" for line in range(lines)
+    )
+    return "".join(uses)
+
+
+def prepare(feature: str, size: int) -> tuple[Any, Any]:
+    """Writes the inputs, and returns the two columns."""
+    x, y = numbers(size if FEATURES[feature][1] == "rows" else 50)
+    Path("numbers").write_bytes(x.tobytes() + y.tobytes())
+    polars.DataFrame({"x": x, "y": y}).write_csv("data.csv")
+    if FEATURES[feature][1] == "terms":
+        # With no time to search, the expression comes back as a program.
+        expression = " + ".join(f"(x ^ {term}) * (y >> {term})" for term in range(size))
+        program = noisyn.simplify(expression, timeout=1e-6).program
+    else:
+        program = noisyn.learn(dict(zip("xy", numbers(50), strict=True))).program
+    program.save("program.json")
+    if feature in ("train", "complete"):
+        Path("corpus").mkdir()
+        for file in range(size if feature == "train" else 4):
+            Path(f"corpus/{file}.js").write_text(javascript(20, file))
+    if feature == "complete":
+        noisyn.train("corpus", "javascript").save("js.model")
+        Path("before.js").write_text(javascript(size, -1) + "o3.")
+    return x, y
+
+
+def python_work(feature: str, size: int, table: Callable[[Any], object], x: Any, y: Any) -> Callable[[], object]:
+    program = noisyn.load("program.json")
+    if feature == "learn":
+        data = table({"x": x, "y": y})
+        return lambda: noisyn.learn(data).program
+    if feature == "predict":
+        data = table({"x": x})
+        return lambda: program.predict(data)[0]
+    if feature == "complete":
+        model, before = noisyn.Model.open("js.model"), Path("before.js").read_text()
+        return lambda: noisyn.Completer(model).complete(before)[0].text
     return {
-        "5 rows, 1 wrong": (numpy.array([2, 5, 10, 15, -2]), numpy.array([3, 6, 11, 16, -2]), 101),
-        "20 rows, none wrong": (x[:20], x[:20] & (x[:20] - 1), 101),
-        "1,000,000 rows, 2% wrong": (x, y, 5),
-    }
+        "ask": lambda: noisyn.ask(lambda x: x & (x - 1), confirmations=size).program,
+        "apply": lambda: program.apply("data.csv", "out.csv").broken,
+        "save": lambda: program.save("copy.json") or noisyn.load("copy.json"),
+        "export": partial(program.export, "c"),
+        "train": lambda: noisyn.train("corpus", "javascript").save("js.model") or Path("js.model").stat().st_size,
+    }[feature]
 
 
-def in_python(convert: Callable[[Any], object], x: Any, y: Any, repeats: int) -> tuple[float, float, str]:
-    table, inputs = convert({"x": x, "y": y}), convert({"x": x})
-    program = noisyn.learn(table).program
-    assert program is not None
-    learning = timeit.repeat(lambda: noisyn.learn(table), number=1, repeat=repeats)
-    predicting = timeit.repeat(lambda: program.predict(inputs), number=1, repeat=repeats)
-    return statistics.median(learning), statistics.median(predicting), str(program)
+def measure(seconds: float, work: Callable[[], object]) -> tuple[float, str]:
+    start, times = time.perf_counter(), []
+    while not times or time.perf_counter() - start < seconds:
+        before = time.perf_counter()
+        result = str(work())
+        times.append(time.perf_counter() - before)
+    return statistics.median_high(times), result.strip()
 
 
-def in_process(host: Path, data: Path, repeats: int) -> tuple[float, float, str]:
-    learning, predicting, program = subprocess.check_output([host, data, str(repeats)], text=True).split(" ", 2)
-    return float(learning), float(predicting), program.strip()
+def row(feature: str, size: int, seconds: float, hosts: list[Path]) -> str:
+    (title, unit, _), columns, results = FEATURES[feature], prepare(feature, size), []
+    for host in hosts:
+        median, result = subprocess.check_output([host, feature, str(size), str(seconds)], text=True).split(" ", 1)
+        results.append((float(median), result.strip()))
+    for table in list(TABLES.values())[: None if feature in ("learn", "predict") else 1]:
+        results.append(measure(seconds, python_work(feature, size, table, *columns)))
+    assert len({result for _, result in results}) == 1, results
+    cells = [f"{1000 * median:.{2 if median < 0.01 else 1}f}" for median, _ in results]
+    return "| " + " | ".join([title, f"{size:,} {unit}", *cells, *[""] * (2 + len(TABLES) - len(cells))]) + " |"
 
 
 def main() -> None:
-    kinds: dict[str, Callable[[Any], object]] = {
-        "lists": lambda columns: {name: values.tolist() for name, values in columns.items()},
-        "NumPy": lambda columns: numpy.rec.fromarrays(list(columns.values()), names=list(columns)),
-        "pandas": pandas.DataFrame,
-        "Polars": polars.DataFrame,
-    }
-    with tempfile.TemporaryDirectory() as folder:
-        c_host, data = Path(folder, "hosts"), Path(folder, "data")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("features", nargs="*", help=f"of {', '.join(FEATURES)}; by default all")
+    parser.add_argument("--seconds", type=float, default=0.5, help="for how long each cell repeats")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        hosts = [BUILT / "examples/hosts", Path(scratch, "hosts")]
         flags = [f"-I{ROOT}/engine/capi/include", f"-L{BUILT}", f"-Wl,-rpath,{BUILT}", "-lnoisyn_capi"]
-        subprocess.run(["cc", "-O2", str(Path(__file__).with_suffix(".c")), *flags, "-o", str(c_host)], check=True)
-        print("| Task | Host | `learn`, ms | `predict`, ms |\n|---|---|---|---|")
-        for task, (x, y, repeats) in tasks().items():
-            data.write_bytes(x.tobytes() + y.tobytes())
-            results = {
-                "Rust": in_process(BUILT / "examples/hosts", data, repeats),
-                "C": in_process(c_host, data, repeats),
-            }
-            results |= {f"Python, {kind}": in_python(convert, x, y, repeats) for kind, convert in kinds.items()}
-            assert len({program for *_, program in results.values()}) == 1, results
-            for host, (learning, predicting, _) in results.items():
-                print(f"| {task} | {host} | {1000 * learning:.2f} | {1000 * predicting:.2f} |")
+        subprocess.run(["cc", "-O2", ROOT / "tests/benchmarks/hosts.c", *flags, "-o", hosts[1]], check=True)
+        print(f"| Milliseconds to | Input | Rust | C | {' | '.join(TABLES)} |\n|---|---|{'--:|' * (2 + len(TABLES))}")
+        for feature in arguments.features or FEATURES:
+            for size in FEATURES[feature][2]:
+                with contextlib.chdir(tempfile.mkdtemp(dir=scratch)):
+                    print(row(feature, size, arguments.seconds, hosts), flush=True)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from importlib.metadata import distribution
 from pathlib import Path
 
 import pytest
-from support import BUILT, ROOT, compile_plugin, run
+from support import BUILT, FIXTURES, ROOT, compile_plugin, run
 
 # The Z3 of tests/requirements.txt, for this process and all that it starts.
 os.environ.setdefault("NOISYN_Z3", str(distribution("z3-solver").locate_file("z3/lib/libz3.so")))
@@ -28,3 +28,9 @@ def prefix(tmp_path_factory) -> Path:
     folder = tmp_path_factory.mktemp("prefix")
     run(ROOT / "engine/capi/install", folder, BUILT)
     return folder
+
+
+@pytest.fixture(scope="session")
+def old_plugin(tmp_path_factory) -> Path:
+    """A plugin that was written, and is built, against the first ABI."""
+    return compile_plugin(FIXTURES / "abi-1/plugin.c", tmp_path_factory.mktemp("old") / "libold.so")

@@ -13,6 +13,10 @@ BUILT = TARGET / "release"
 STRICT = ["-Wall", "-Wextra", "-Werror", "-pedantic"]
 
 INCREMENT = {"x": [2, 5, 10, 15, -2], "y": [3, 6, 11, 16, -2]}
+SYGUS = """(set-logic BV) (synth-fun f ((x (_ BitVec 8))) (_ BitVec 8) ((S (_ BitVec 8)))
+    ((S (_ BitVec 8) (x (bvnot S))))) (constraint (= (f #x01) #xfe)) (check-synth)"""
+# For the domain of fixtures/abi-1.
+THREE = "{ version: 1, inputs: { x: u8 }, output: u8, grammar: { S: [x, swap(S)] }, domain: three, lambda: 0.01 }"
 
 
 def run(*command, code=0, **options) -> str:

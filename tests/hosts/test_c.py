@@ -1,12 +1,15 @@
 """The C library, as it is installed."""
 
 import ctypes
+import json
 import re
+import sys
 from ctypes import byref, c_char_p, c_size_t, c_void_p
 from pathlib import Path
 
+import noisyn
 import pytest
-from support import INCREMENT, ROOT, STRICT, follow, run, write_corpus, write_csv
+from support import BUILT, INCREMENT, ROOT, STRICT, SYGUS, THREE, follow, run, write_corpus, write_csv
 
 HOST = ROOT / "engine/capi/examples/host.c"
 HEADER = re.sub(r"//.*", "", (ROOT / "engine/capi/include/noisyn.h").read_text())
@@ -109,8 +112,6 @@ def train(c) -> None:
 
 
 def test_every_interface_trains_the_same(c):
-    import noisyn
-
     train(c)
     assert c.attempt("model_save", c.model, b"c.model") == (0, "")
     run("noisyn", "train", "corpus", "--language=javascript", "-o", "cli.model")
@@ -118,6 +119,7 @@ def test_every_interface_trains_the_same(c):
     candidates = (ctypes.POINTER(c_char_p) * 2)()
     assert c.attempt("completer_complete", c.completer, b"a.js", b"pump.start(); pump.", b"", candidates) == (0, "")
     assert candidates[0][0] == b"stop"
+    assert "stop" in c.text("completer_explain", c.completer, b"a.js", b"pump.start(); pump.", b"")
     scores = c.text("model_evaluate", c.engine, c.get("model_open", b"c.model", None), b"corpus", None)
     assert scores + "\n" == run("noisyn", "eval", "cli.model", "corpus", "--json", "-q")
 
@@ -125,8 +127,10 @@ def test_every_interface_trains_the_same(c):
 def test_every_null_argument_is_an_error(c):
     train(c)
     optional = {("engine_ask", "table"), ("program_export", "name"), ("engine_simplify", "is_proved")}
-    optional |= {("model_open", "grammar"), ("completer_new", "project")}
-    words = {"language": b"c", "signature": b"f(u8) -> u8", "format": b"text", "cells": (c_char_p * 1)(b"1")}
+    optional |= {("model_open", "grammar"), ("completer_new", "project"), ("program_export", "table_name")}
+    optional |= {("engine_check_plugin", "spec")}
+    words = {"language": b"c", "signature": b"f(u8) -> u8", "format": b"text", "spec": b"text"}
+    words |= {"cells": (c_char_p * 1)(b"1")}
     callback = ctypes.CFUNCTYPE(c_void_p)(lambda: None)
     functions = re.findall(r"NoisynError \*noisyn_(\w+)\(([^)]*)\);", HEADER)
     assert len(functions) > 25
@@ -143,7 +147,7 @@ def test_every_null_argument_is_an_error(c):
         for null, declared in parameters.items():
             is_optional = null == "payload" or (function, null) in optional
             is_optional |= null == "options" and not function.startswith("options_")
-            if not is_optional and "size_t " + null not in declared:
+            if not is_optional and "_t " + null not in declared:
                 arguments = [None if name == null else valid(name, text) for name, text in parameters.items()]
                 kind, message = c.attempt(function, *arguments)
                 assert kind == USAGE and message.endswith(" is null"), (function, null, message)
@@ -178,31 +182,63 @@ def test_a_cancelled_search_gives_a_report(c):
 def test_files_and_solvers(c):
     assert c.attempt("program_save", c.program, b"program.json") == (0, "")
     program = c.get("program_load", c.engine, b"program.json")
-    assert c.attempt("program_apply", c.engine, program, b"data.csv", b"out.csv", None) == (0, "")
+    applied = (c_size_t * 3)()
+    assert c.attempt("program_apply", c.engine, program, b"data.csv", b"out.csv", None, applied) == (0, "")
+    assert list(applied) == [5, 1, 0]
+    assert 'FROM "orders"' in c.text("program_export", c.engine, program, b"sql", None, b"orders")
     assert Path("out.csv").read_text().endswith("15,16,16\n-2,-2,-1\n")
     simplified = c.get("engine_simplify", c.engine, b"(x ^ y) + 2 * (x & y)", None, None)
     assert c.text("program_text", simplified) in ("x + y", "y + x")
-    task = b"""(set-logic BV) (synth-fun f ((x (_ BitVec 8))) (_ BitVec 8)
-        ((S (_ BitVec 8))) ((S (_ BitVec 8) (x (bvnot S))))) (constraint (= (f #x01) #xfe)) (check-synth)"""
-    assert "(bvnot x)" in c.text("engine_sygus", c.engine, task, None)
+    assert "(bvnot x)" in c.text("engine_sygus", c.engine, SYGUS.encode(), None)
 
 
-@pytest.mark.parametrize("example", ["trace", "customers", "orders"])
-def test_every_interface_learns_the_same(c, example):
-    import noisyn
+def test_every_interface_lists_checks_and_solves_the_same(c, old_plugin):
+    Path("task.sl").write_text(SYGUS)
+    Path("three.yaml").write_text(THREE)
+    outline = c.text("engine_check", c.engine, b"bitsyn")
+    assert run("noisyn", "check", "bitsyn") == f"bitsyn is valid: {outline}" and outline == noisyn.check("bitsyn")
+    outline = c.text("engine_check_sygus", c.engine, SYGUS.encode())
+    assert run("noisyn", "check", "task.sl") == f"task.sl is valid: {outline}" and outline == noisyn.check_sygus(SYGUS)
+    assert run("noisyn", "list", "text") == c.text("engine_spec", c.engine, b"text") == noisyn.spec("text")
+    listed = {part["title"]: part["items"] for part in json.loads(c.text("engine_list", c.engine))}
+    assert {title: [(it["name"], it["summary"]) for it in items] for title, items in listed.items()} == noisyn.listing()
+    assert "javascript" in dict(noisyn.listing()["languages"])
 
-    data = ROOT / f"dsl-specs/examples/{example}.csv"
-    c.attempt("options_set", c.options, b"seed", b"7")
-    c.attempt("options_set", c.options, b"timeout", b"600")
+    audit = json.loads(c.text("engine_check_plugin", c.engine, bytes(old_plugin), THREE.encode(), ctypes.c_uint64(0)))
+    assert audit == noisyn.check_plugin(old_plugin, THREE)._asdict() and audit["faults"] == []
+    assert c.attempt("engine_load_plugin", c.engine, bytes(old_plugin)) == (0, "")
+    solved = json.loads(run("noisyn", "solve", "three.yaml", "--plugin", old_plugin, "--json", "-q"))
+    assert json.loads(c.text("engine_solve", c.engine, THREE.encode(), None)) == solved
+    assert noisyn.Engine(plugins=[old_plugin]).solve(Path("three.yaml"))._asdict() == solved
+    assert solved["program"] == "swap(swap(x))"
+
+
+@pytest.mark.parametrize(
+    ("example", "spec"), [("trace", "bitsyn"), ("customers", "text"), ("orders", "formula"), ("trace", "genetic.yaml")]
+)
+def test_every_interface_learns_the_same(c, example, spec):
+    rules = "grammar: { S: [input, constant, S + S, S & S, S ^ S] }"
+    Path("genetic.yaml").write_text(f"{{ version: 1, {rules}, generator: {{ name: genetic, evaluations: 300 }} }}")
+    data, options = ROOT / f"dsl-specs/examples/{example}.csv", {"spec": spec, "seed": "7", "timeout": "inf"}
+    for name, value in options.items():
+        c.attempt("options_set", c.options, name.encode(), value.encode())
     report = c.get("engine_learn", c.engine, c.get("table_read", c.engine, bytes(data), None), c.options)
-    printed = run("noisyn", "learn", data, "--seed=7", "--timeout=600", "--json", "-q")
-    assert c.text("report_format", report, b"json") == noisyn.learn(data, seed=7, timeout=600).to_json() == printed
+    printed = run("noisyn", "learn", data, *(f"--{name}={value}" for name, value in options.items()), "--json", "-q")
+    assert json.loads(printed)["program"]
+    assert run(BUILT / "examples/learn", data, spec, "7") == printed
+    assert c.text("report_format", report, b"json") == printed
+    assert noisyn.learn(data, **options).to_json() == printed
+
+
+def test_random_sequences_of_calls(prefix):
+    never = run(sys.executable, Path(__file__).with_name("fuzz_c.py"), prefix, "1", "2000").split("never succeeded:")[1]
+    # Sequences that never got a report or a program would prove little.
+    assert not {"engine_learn", "engine_ask", "report_format", "program_predict"} & set(never.split())
 
 
 @pytest.mark.system
 def test_the_example_host_is_clean_under_valgrind(prefix):
     options = ["-q", "--error-exitcode=9", "--leak-check=full", "--errors-for-leak-kinds=definite,indirect"]
-    options.append(f"--suppressions={ROOT}/engine/capi/valgrind.supp")
     check_host(run("valgrind", *options, "--show-leak-kinds=definite,indirect", build(prefix, "-g", HOST)))
 
 

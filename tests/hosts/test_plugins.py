@@ -61,6 +61,14 @@ def test_a_bundled_plugin_is_sound_and_gives_the_same_result_when_loaded(name):
     assert run(*command, "--plugin", plugin) == run(*command)
 
 
+def test_a_plugin_of_the_first_abi_still_works(old_plugin):
+    options = ["--json", "--generator=swapping", "--sampler=four"]
+    report = json.loads(learn(old_plugin, *options, rules="x, swap(S)", rule=lambda x: (x << 4 | x >> 4) & 255))
+    assert (report["program"], [row["row"] for row in report["outliers"]]) == ("swap(x)", [7])
+    audit = run("noisyn", "check-plugin", old_plugin)
+    assert "library halves: 1 listed, 1 tried" in audit and "domain three: scored " in audit
+
+
 def test_a_missing_file():
     assert "cannot open the plugin libnone.so: No such file" in learn("libnone.so", code=2)
 
@@ -100,6 +108,9 @@ def test_a_faulty_plugin_gives_a_clear_error(fault, message):
         ("STATEFUL", "equal operands give other results"),
         ("FOREIGN_LITERAL", "the program `77` is outside the grammar"),
         ("BAD_ROW", "the sampler chose row 40"),
+        ("NEGATIVE_RISK", "the risk -1, which must be 0 or more"),
+        ("DRIFTING_RISK", "on the same rows"),
+        ("LISTED_RISK", "the risk 1 on all rows, but 8 when they are listed"),
     ],
 )
 def test_the_check_finds_a_broken_promise(fault, message):

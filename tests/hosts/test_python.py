@@ -193,5 +193,6 @@ def test_the_stub_matches_the_native_module():
     run(sys.executable, "-m", "mypy.stubtest", "noisyn._native", "--allowlist=allowed", "--ignore-unused-allowlist")
 
 
-def test_the_manual():
-    follow("docs/python.md", Path.cwd())
+@pytest.mark.parametrize("page", ["python", "export"])
+def test_the_manual(page):
+    follow(f"docs/{page}.md", Path.cwd())

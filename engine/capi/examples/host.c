@@ -68,7 +68,7 @@ static void learn_and_use(const NoisynEngine *engine) {
     check(noisyn_program_predict(copy, table, &predicted));
     check(noisyn_table_cell(predicted, 4, 0, &text));
     say("on the last row", text);
-    check(noisyn_program_export(engine, copy, "smtlib", "next", &text));
+    check(noisyn_program_export(engine, copy, "smtlib", "next", NULL, &text));
     say("exported", text);
 
     noisyn_table_delete(predicted);

@@ -116,6 +116,15 @@ typedef const char *(*NoisynFunction)(void *payload, const NoisynValue *operands
 // Hears a line of news, on any of the call's threads.
 typedef void (*NoisynListener)(void *payload, const char *news);
 
+// What `noisyn_program_apply` met.
+typedef struct {
+    size_t rows;
+    // The rows whose target differs from the prediction.
+    size_t broken;
+    // The rows that have no prediction.
+    size_t unhandled;
+} NoisynApplied;
+
 // A report in brief.
 typedef struct {
     NoisynStatus status;
@@ -197,6 +206,13 @@ NoisynError *noisyn_completer_complete(NoisynCompleter *completer,
                                        const char *after,
                                        NoisynCandidates *out);
 
+// The programs, contexts and counts behind the first candidate for that cursor. It is empty if there is none.
+NoisynError *noisyn_completer_explain(NoisynCompleter *completer,
+                                      const char *path,
+                                      const char *before,
+                                      const char *after,
+                                      char **out);
+
 // An engine with the bundled plugins.
 NoisynError *noisyn_engine_new(NoisynEngine **out);
 
@@ -244,6 +260,35 @@ NoisynError *noisyn_engine_simplify(const NoisynEngine *engine,
                                     bool *is_proved,
                                     NoisynProgram **out);
 
+// Runs a spec whose data and cost come from a plugin's domain, and gives the JSON of `noisyn solve --json`.
+NoisynError *noisyn_engine_solve(const NoisynEngine *engine,
+                                 const char *spec,
+                                 const NoisynOptions *options,
+                                 char **out);
+
+// The specs, plugins, operators and languages, as JSON: `[{"title", "items": [{"name", "summary"}]}]`.
+NoisynError *noisyn_engine_list(const NoisynEngine *engine, char **out);
+
+// The YAML of a bundled spec.
+NoisynError *noisyn_engine_spec(const NoisynEngine *engine, const char *name, char **out);
+
+// Checks a spec, which is a bundled name, a path or the YAML itself, and gives an outline of its grammar.
+NoisynError *noisyn_engine_check(const NoisynEngine *engine, const char *spec, char **out);
+
+// Checks the text of a SyGuS file, and gives an outline of its grammar.
+NoisynError *noisyn_engine_check_sygus(const NoisynEngine *engine, const char *source, char **out);
+
+// Runs and tests the plugin in a shared library, and gives JSON: `{"plugin", "components": [], "faults": []}`.
+// `spec` is NULL, or names a domain of the plugin.
+NoisynError *noisyn_engine_check_plugin(const NoisynEngine *engine,
+                                        const char *path,
+                                        const char *spec,
+                                        uint64_t seed,
+                                        char **out);
+
+// Installs Z3 for this user with pip, unless it is there, and gives the library's path.
+NoisynError *noisyn_install_z3(char **out);
+
 NoisynError *noisyn_options_new(NoisynOptions **out);
 
 void noisyn_options_delete(NoisynOptions *options);
@@ -285,7 +330,8 @@ NoisynError *noisyn_program_apply(const NoisynEngine *engine,
                                   const NoisynProgram *program,
                                   const char *source,
                                   const char *destination,
-                                  const NoisynOptions *options);
+                                  const NoisynOptions *options,
+                                  NoisynApplied *out);
 
 // Saves it in a file, which appears whole or not at all.
 NoisynError *noisyn_program_save(const NoisynProgram *program, const char *path);
@@ -300,11 +346,12 @@ NoisynError *noisyn_program_to_json(const NoisynProgram *program, char **out);
 NoisynError *noisyn_program_from_json(const NoisynEngine *engine, const char *json, NoisynProgram **out);
 
 // Source code that stands alone, in "c", "rust", "python", "javascript", "sql" or "smtlib". `name` names the
-// function, and may be NULL.
+// function and `table_name` the table that SQL reads; either may be NULL.
 NoisynError *noisyn_program_export(const NoisynEngine *engine,
                                    const NoisynProgram *program,
                                    const char *language,
                                    const char *name,
+                                   const char *table_name,
                                    char **out);
 
 void noisyn_report_delete(NoisynReport *report);

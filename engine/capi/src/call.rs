@@ -5,6 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::{null, null_mut};
 
 use noisyn::{Error, ErrorKind, Result};
+use serde::Serialize;
 
 /// A failure.
 pub struct NoisynError {
@@ -86,6 +87,14 @@ pub(crate) unsafe fn give_text(out: *mut *mut c_char, work: impl FnOnce() -> Res
     give_raw(out, || Ok(c_string(&work()?).into_raw()))
 }
 
+/// The body of a function that gives JSON.
+pub(crate) unsafe fn give_json<T: Serialize>(
+    out: *mut *mut c_char,
+    work: impl FnOnce() -> Result<T>,
+) -> *mut NoisynError {
+    give_text(out, || serde_json::to_string(&work()?).map_err(|error| Error::new(ErrorKind::Data, error)))
+}
+
 /// The body of a function that fills in a number or a struct.
 pub(crate) unsafe fn fill<T>(out: *mut T, work: impl FnOnce() -> Result<T>) -> *mut NoisynError {
     attempt(|| {
@@ -103,6 +112,11 @@ pub(crate) fn need<T>(argument: Option<T>, name: &str) -> Result<T> {
 pub(crate) unsafe fn text<'a>(pointer: *const c_char, name: &str) -> Result<&'a str> {
     let text = need((!pointer.is_null()).then(|| CStr::from_ptr(pointer)), name)?;
     text.to_str().map_err(|_| usage(format!("`{name}` is not UTF-8")))
+}
+
+/// A string that may be null.
+pub(crate) unsafe fn optional_text<'a>(pointer: *const c_char, name: &str) -> Result<Option<&'a str>> {
+    (!pointer.is_null()).then(|| text(pointer, name)).transpose()
 }
 
 /// An array, which may be null if it is empty.

@@ -4,9 +4,9 @@ use std::ffi::{CString, c_char};
 use std::sync::Arc;
 
 use noisyn::completion::{Completer, Language, Model, Project};
-use noisyn::{Error, ErrorKind, Scoring, Search, Training};
+use noisyn::{Scoring, Search, Training};
 
-use crate::call::{NoisynError, attempt, c_string, fill, give, give_text, need, text};
+use crate::call::{NoisynError, attempt, c_string, fill, give, give_json, give_text, need, optional_text, text};
 use crate::engine::NoisynEngine;
 use crate::options::{NoisynOptions, configure};
 
@@ -59,7 +59,7 @@ pub unsafe extern "C" fn noisyn_model_open(
 ) -> *mut NoisynError {
     give(out, || {
         let path = text(path, "path")?;
-        let grammar = if grammar.is_null() { None } else { Some(Language::open(text(grammar, "grammar")?)?) };
+        let grammar = optional_text(grammar, "grammar")?.map(Language::open).transpose()?;
         Ok(NoisynModel(Model::open_with(path, grammar.as_ref())?))
     })
 }
@@ -84,10 +84,9 @@ pub unsafe extern "C" fn noisyn_model_evaluate(
     options: Option<&NoisynOptions>,
     out: *mut *mut c_char,
 ) -> *mut NoisynError {
-    give_text(out, || {
+    give_json(out, || {
         let scoring = configure::<Scoring>(options, &need(engine, "engine")?.0)?;
-        let evaluation = scoring.evaluate(&need(model, "model")?.0, text(folder, "folder")?)?;
-        serde_json::to_string(&evaluation).map_err(|error| Error::new(ErrorKind::Data, error))
+        scoring.evaluate(&need(model, "model")?.0, text(folder, "folder")?)
     })
 }
 
@@ -101,8 +100,8 @@ pub unsafe extern "C" fn noisyn_completer_new(
     give(out, || {
         let model = &need(model, "model")?.0;
         let mut completer = Completer::new(model);
-        if !project.is_null() {
-            let project = Project::open(model, text(project, "project")?, &Search::default().start())?;
+        if let Some(folder) = optional_text(project, "project")? {
+            let project = Project::open(model, folder, &Search::default().start())?;
             completer.set_project(Some(Arc::new(project)));
         }
         Ok(NoisynCompleter { completer, texts: Vec::new(), candidates: Vec::new() })
@@ -133,5 +132,21 @@ pub unsafe extern "C" fn noisyn_completer_complete(
             .map(|(text, found)| NoisynCandidate { text: text.as_ptr(), probability: found.probability.into() })
             .collect();
         Ok(NoisynCandidates { items: candidates.as_ptr(), count: candidates.len() })
+    })
+}
+
+/// The programs, contexts and counts behind the first candidate for that cursor. It is empty if there is none.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn noisyn_completer_explain(
+    completer: Option<&mut NoisynCompleter>,
+    path: *const c_char,
+    before: *const c_char,
+    after: *const c_char,
+    out: *mut *mut c_char,
+) -> *mut NoisynError {
+    give_text(out, || {
+        let completer = &mut need(completer, "completer")?.completer;
+        let found = completer.explain(text(path, "path")?, text(before, "before")?, text(after, "after")?)?;
+        Ok(found.explanation.map(|explanation| explanation.to_string()).unwrap_or_default())
     })
 }

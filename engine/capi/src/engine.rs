@@ -3,9 +3,9 @@
 use std::ffi::{c_char, c_void};
 
 use noisyn::plugin::abi::Plugin;
-use noisyn::{Ask, Engine, Learn, Question, Signature, Simplify, Sygus};
+use noisyn::{Ask, Engine, Learn, Question, Search, Signature, Simplify, Sygus};
 
-use crate::call::{NoisynError, attempt, give, give_text, need, text};
+use crate::call::{NoisynError, attempt, give, give_json, give_text, need, text};
 use crate::function::{Function, NoisynFunction};
 use crate::options::{NoisynOptions, configure, loss};
 use crate::program::NoisynProgram;
@@ -136,5 +136,19 @@ pub unsafe extern "C" fn noisyn_engine_simplify(
             is_proved.write(simplified.evidence == noisyn::Evidence::Proved);
         }
         Ok(NoisynProgram(simplified.program))
+    })
+}
+
+/// Runs a spec whose data and cost come from a plugin's domain, and gives the JSON of `noisyn solve --json`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn noisyn_engine_solve(
+    engine: Option<&NoisynEngine>,
+    spec: *const c_char,
+    options: Option<&NoisynOptions>,
+    out: *mut *mut c_char,
+) -> *mut NoisynError {
+    give_json(out, || {
+        let engine = &need(engine, "engine")?.0;
+        engine.solve_domain(&engine.spec_or_yaml(text(spec, "spec")?)?, &configure::<Search>(options, engine)?)
     })
 }

@@ -9,6 +9,7 @@ mod call;
 mod completion;
 mod engine;
 mod function;
+mod inspect;
 mod options;
 mod program;
 mod report;

@@ -6,13 +6,25 @@ use std::ptr::null_mut;
 
 use noisyn::{Apply, Export, Output, Program, Result, Table};
 
-use crate::call::{NoisynError, array, attempt, c_string, fill, give, give_raw, give_text, need, text, within};
+use crate::call::{
+    NoisynError, array, attempt, c_string, fill, give, give_raw, give_text, need, optional_text, text, within,
+};
 use crate::engine::NoisynEngine;
 use crate::options::{NoisynOptions, configure};
 use crate::table::NoisynTable;
 
 /// A function from some columns of a table to one more.
 pub struct NoisynProgram(pub(crate) Program);
+
+/// What `noisyn_program_apply` met.
+#[repr(C)]
+pub struct NoisynApplied {
+    pub rows: usize,
+    /// The rows whose target differs from the prediction.
+    pub broken: usize,
+    /// The rows that have no prediction.
+    pub unhandled: usize,
+}
 
 #[unsafe(no_mangle)]
 pub extern "C" fn noisyn_program_delete(program: Option<Box<NoisynProgram>>) {
@@ -83,11 +95,13 @@ pub unsafe extern "C" fn noisyn_program_apply(
     source: *const c_char,
     destination: *const c_char,
     options: Option<&NoisynOptions>,
+    out: *mut NoisynApplied,
 ) -> *mut NoisynError {
-    attempt(|| {
+    fill(out, || {
         let apply = configure::<Apply>(options, &need(engine, "engine")?.0)?;
         let output = Output::File(Path::new(text(destination, "destination")?));
-        need(program, "program")?.0.apply(text(source, "source")?, output, &apply).map(drop)
+        let applied = need(program, "program")?.0.apply(text(source, "source")?, output, &apply)?;
+        Ok(NoisynApplied { rows: applied.rows, broken: applied.broken, unhandled: applied.unhandled })
     })
 }
 
@@ -127,18 +141,20 @@ pub unsafe extern "C" fn noisyn_program_from_json(
 }
 
 /// Source code that stands alone, in "c", "rust", "python", "javascript", "sql" or "smtlib". `name` names the
-/// function, and may be NULL.
+/// function and `table_name` the table that SQL reads; either may be NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn noisyn_program_export(
     engine: Option<&NoisynEngine>,
     program: Option<&NoisynProgram>,
     language: *const c_char,
     name: *const c_char,
+    table_name: *const c_char,
     out: *mut *mut c_char,
 ) -> *mut NoisynError {
     give_text(out, || {
         let export = Export::to(text(language, "language")?.parse()?);
-        let export = if name.is_null() { export } else { export.name(text(name, "name")?) };
+        let export = optional_text(name, "name")?.into_iter().fold(export, Export::name);
+        let export = optional_text(table_name, "table_name")?.into_iter().fold(export, Export::table);
         need(engine, "engine")?.0.export(&need(program, "program")?.0, &export)
     })
 }

@@ -1,6 +1,7 @@
 //! The plugins and specs that a host works with.
 
 use std::path::Path;
+use std::sync::{Arc, OnceLock};
 
 use noisyn_core::{Control, Library, Operator, Outcome, Problem, Setup, Stopping, Type, suggestion, synthesize};
 use noisyn_plugin::abi::EntryPoint;
@@ -31,6 +32,8 @@ pub(crate) const BUNDLED_SPECS: &[(&str, &str)] = include!(concat!(env!("OUT_DIR
 #[derive(Clone)]
 pub struct Engine {
     registry: Registry,
+    /// Each bundled spec, parsed on first use: that takes as long as a small search.
+    specs: Arc<[OnceLock<Result<Spec>>; BUNDLED_SPECS.len()]>,
 }
 
 impl Default for Engine {
@@ -80,7 +83,7 @@ impl Engine {
         for &entry in BUNDLED_PLUGINS {
             registry.link(entry).expect("bundled plugins are built against this ABI");
         }
-        Self { registry }
+        Self { registry, specs: Arc::new([const { OnceLock::new() }; BUNDLED_SPECS.len()]) }
     }
 
     /// Adds the host's own operators, generators, samplers or domains. They override others of the same name.
@@ -106,8 +109,8 @@ impl Engine {
     pub fn spec(&self, name_or_path: impl AsRef<Path>) -> Result<Spec> {
         let path = name_or_path.as_ref();
         let name = path.to_string_lossy();
-        if let Some((_, source)) = BUNDLED_SPECS.iter().find(|(bundled, _)| *bundled == name) {
-            return Ok(Spec::parse(&name, source)?);
+        if let Some(at) = BUNDLED_SPECS.iter().position(|(bundled, _)| *bundled == name) {
+            return self.specs[at].get_or_init(|| Ok(Spec::parse(&name, BUNDLED_SPECS[at].1)?)).clone();
         }
         if !name.contains(['.', '/', '\\']) && !path.exists() {
             let advice = suggestion(&name, BUNDLED_SPECS.iter().map(|(name, _)| *name));

@@ -1,13 +1,10 @@
-//! What a host adds of its own: floats, operators that are plain functions, and domains.
+//! What a host adds of its own: floats, and operators that are plain functions.
 
 use std::fmt::Write;
-use std::sync::Arc;
 
-use noisyn_core::{Column, Growth, Kernel, Operator, Problem, Setup, Shape, Slice, Type, Value, bail};
-use noisyn_spec::Spec;
-use serde::Serialize;
+use noisyn_core::{Column, Kernel, Operator, Slice, Type, Value, bail};
 
-use crate::{Engine, Error, Method, Plugin, Result, Search};
+use crate::{Engine, Error, Plugin, Result};
 
 /// Appends a float to a cell as a spreadsheet shows it: to 15 digits, so that `0.1 + 0.2` is `0.3`. NaN is blank.
 pub fn write_float(number: f64, cell: &mut String) {
@@ -79,22 +76,6 @@ impl<F: Fn(&[Value]) -> Result<Value> + Send + Sync + 'static> Kernel for RowByR
     }
 }
 
-/// The result of [`Engine::solve_domain`].
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Solved {
-    /// The best program, in infix.
-    pub program: String,
-    /// Its number of nodes.
-    pub size: usize,
-    /// r(d, p), as the domain gives it.
-    pub risk: f64,
-    /// r(d, p) + λ Ω(p).
-    pub cost: f64,
-    /// Whether it is proved that no program costs less.
-    pub optimal: bool,
-}
-
 impl Engine {
     /// Adds an operator that is a function of one row. Equal operands must give equal results, on any thread.
     ///
@@ -123,38 +104,5 @@ impl Engine {
         let Signature { name, operands, result } = signature.clone();
         let operator = Operator::new(&name, &operands, result, RowByRow(signature, function));
         self.add_plugin(Plugin::new(&name).library(&name, "An operator of the host", vec![operator]));
-    }
-
-    /// Runs a spec that names a domain. The domain brings the data and the cost.
-    pub fn solve_domain(&self, spec: &Spec, search: &Search) -> Result<Solved> {
-        let (synthesizer, control) = (spec.check_alone(self.registry())?, search.start());
-        let Some(choice) = &synthesizer.domain else {
-            return Err(Error::usage(format!("the spec {} names no domain; `learn` gives it a table", spec.origin())));
-        };
-        let grammar = Arc::new(synthesizer.grammar.clone());
-        let setup = Setup {
-            grammar: grammar.clone(),
-            shape: Shape {
-                max_errors: None,
-                growth: Growth::Arbitrary,
-                description: false,
-                custom_loss: true,
-                by_instructions: false,
-            },
-            unlabelled: Arc::default(),
-            options: choice.options.clone(),
-            seed: search.seed,
-            memory: control.limits().memory,
-            programs: 1,
-        };
-        let domain =
-            self.registry().domain(&choice.name, setup).map_err(|error| spec.error_at("domain", &error.to_string()))?;
-        let problem = Problem::in_domain(grammar.clone(), domain.into(), &synthesizer.objective)?;
-        // `enumerate` needs outputs to aim at, and a domain has only a cost.
-        let usual = synthesizer.generator.is_none().then_some("genetic");
-        let outcome = self.solve(&problem, &Method::of(&synthesizer).choosing(usual, None), search, &control)?;
-        let best = outcome.best().ok_or_else(|| noisyn_core::Error::new("the generator found no program"))?;
-        let (program, size) = (grammar.show(&best.program), best.program.size());
-        Ok(Solved { program, size, risk: best.score.risk.value, cost: best.score.cost(), optimal: outcome.proved })
     }
 }

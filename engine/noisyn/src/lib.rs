@@ -8,6 +8,7 @@
 mod ask;
 mod audit;
 mod check;
+mod domain;
 mod engine;
 mod error;
 mod export;
@@ -32,10 +33,11 @@ pub mod completion;
 
 pub use ask::{Ask, Oracle, OracleCommand, Question, Reply};
 pub use audit::Audit;
+pub use domain::Solved;
 pub use engine::{Engine, Method};
 pub use error::{Error, ErrorKind, Result};
 pub use files::{check_outputs, read_text, write_file};
-pub use host::{Signature, Solved, write_float};
+pub use host::{Signature, write_float};
 pub use learn::{Learn, Loss};
 pub use listing::{Item, Section};
 pub use noisyn_core::{Decimal, Interrupt, Lambda, Status, Stop, Term, Type, Value};

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -21,6 +22,27 @@ class Simplified(NamedTuple):
     program: Program
     proved: bool
     """Whether Z3 proved that the two are equal. If not, that was only tested."""
+
+
+class Solved(NamedTuple):
+    """The best program in a plugin's domain."""
+
+    program: str
+    size: int
+    risk: float
+    cost: float
+    optimal: bool
+    """Whether it is proved that no program costs less."""
+
+
+class Audit(NamedTuple):
+    """What testing a plugin showed."""
+
+    plugin: str
+    components: list[str]
+    """A line on each, with what was tried on it."""
+    faults: list[str]
+    """Each broken promise, with values that show it."""
 
 
 class Engine:
@@ -87,6 +109,10 @@ class Engine:
         program, proved = self._native.simplify(expression, _options.native(options))
         return Simplified(Program(self, program), proved)
 
+    def solve(self, spec: _options.Path, **options: Unpack[_options.Search]) -> Solved:
+        """Runs a spec whose data and cost come from a plugin's domain."""
+        return Solved(**json.loads(self._native.solve(_options.text(spec), _options.native(options))))
+
     def train(self, folder: _options.Path, language: _options.Path, **options: Unpack[_options.Train]) -> Model:
         """Learns a completion model from source files. `language` is a bundled name, or the path of a grammar."""
         return Model(_native.Trainer(self._native).train(folder, _options.native(options, language=language)), language)
@@ -94,3 +120,24 @@ class Engine:
     def load(self, path: _options.Path) -> Program:
         """A program that any interface saved."""
         return Program(self, self._native.load(path))
+
+    def listing(self) -> dict[str, list[tuple[str, str]]]:
+        """The name and summary of each of its `specs`, `plugins`, `operators` and `languages`."""
+        sections = json.loads(self._native.listing())
+        return {part["title"]: [(item["name"], item["summary"]) for item in part["items"]] for part in sections}
+
+    def spec(self, name: str) -> str:
+        """The YAML of a bundled spec."""
+        return self._native.spec(name)
+
+    def check(self, spec: _options.Path) -> str:
+        """Checks a spec without data, and returns an outline of its grammar."""
+        return self._native.check(_options.text(spec))
+
+    def check_sygus(self, source: str) -> str:
+        """Checks the text of a SyGuS file, and returns an outline of its grammar."""
+        return self._native.check_sygus(source)
+
+    def check_plugin(self, path: _options.Path, spec: _options.Path | None = None, *, seed: int = 0) -> Audit:
+        """Runs and tests the plugin in a shared library. A domain is tested with `spec`, which names it."""
+        return Audit(**json.loads(self._native.check_plugin(path, None if spec is None else _options.text(spec), seed)))

@@ -79,11 +79,11 @@ def native(options: Mapping[str, Any], **more: object) -> tuple[Pairs, Listener 
     for name, value in {**more, **options}.items():
         if value is not None and name != "progress":
             is_list = not isinstance(value, str) and hasattr(value, "__iter__")
-            pairs += [(name.rstrip("_"), _text(item)) for item in (value if is_list else [value])]
+            pairs += [(name.rstrip("_"), text(item)) for item in (value if is_list else [value])]
     return pairs, options.get("progress")
 
 
-def _text(value: object) -> str:
+def text(value: object) -> str:
     if isinstance(value, os.PathLike):
         return str(os.path.abspath(value))
     return str(value).lower() if isinstance(value, bool) else str(value)

@@ -32,6 +32,15 @@ pub fn exception(error: impl Into<noisyn::Error>) -> PyErr {
     }
 }
 
+/// A value as JSON, which the Python side parses.
+pub fn json(value: &impl serde::Serialize) -> noisyn::Result<String> {
+    serde_json::to_string(value).map_err(malformed)
+}
+
+pub fn malformed(error: serde_json::Error) -> noisyn::Error {
+    noisyn::Error::new(ErrorKind::Data, error)
+}
+
 /// The exceptions that an engine's operators and losses have raised lately.
 ///
 /// Only a message can cross the plugin ABI, so the exception waits here until its message comes out.

@@ -8,12 +8,8 @@ use noisyn::{Error, ErrorKind, Scoring, Search, Training};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
-use crate::call::{Options, exception, run};
+use crate::call::{Options, exception, json, malformed, run};
 use crate::engine::Engine;
-
-fn malformed(error: serde_json::Error) -> Error {
-    Error::new(ErrorKind::Data, error)
-}
 
 /// An engine's training. Plans, corpora and counts go from step to step as JSON and bytes.
 #[pyclass(frozen, module = "noisyn._native")]
@@ -63,8 +59,7 @@ impl Trainer {
             let (engine, control) = (&self.0.inner, train.search.start());
             let corpus = Corpus::scan(folder, language, &control)?;
             let plan = Plan::learn(&corpus, language, &engine.recipe(train)?, engine.registry(), &control)?;
-            let (json, shards) =
-                (|corpus: &Corpus| serde_json::to_string(corpus).map_err(malformed), shards.min(corpus.len()));
+            let shards = shards.min(corpus.len());
             let shards = (0..shards).map(|index| json(&corpus.shard(index, shards))).collect::<Result<_, _>>()?;
             Ok((plan.to_json(), json(&corpus)?, shards))
         })
@@ -120,8 +115,7 @@ impl Model {
 
     fn evaluate(&self, py: Python, folder: PathBuf, options: Options) -> PyResult<String> {
         run(py, &Default::default(), |caller| {
-            let evaluation = caller.configure::<Scoring>(&noisyn::Engine::new(), options)?.evaluate(&self.0, folder)?;
-            serde_json::to_string(&evaluation).map_err(malformed)
+            json(&caller.configure::<Scoring>(&noisyn::Engine::new(), options)?.evaluate(&self.0, folder)?)
         })
     }
 }

@@ -7,7 +7,7 @@ use noisyn::{Ask, Evidence, Field, Learn, Loss, Question, Reply, Signature, Simp
 use pyo3::exceptions::PyEOFError;
 use pyo3::prelude::*;
 
-use crate::call::{Caller, Options, Raised, exception, run};
+use crate::call::{Caller, Options, Raised, exception, json, run};
 use crate::program::{Program, Report};
 use crate::table::Table;
 use crate::value::{Kind, call_on, read_result};
@@ -123,6 +123,35 @@ impl Engine {
         })?;
         let is_proved = simplified.evidence == Evidence::Proved;
         Ok((Program { engine: self.clone(), inner: simplified.program, kind: None }, is_proved))
+    }
+
+    fn solve(&self, py: Python, spec: &str, options: Options) -> PyResult<String> {
+        run(py, &self.raised, |caller| {
+            json(&self.inner.solve_domain(&self.inner.spec_or_yaml(spec)?, &caller.configure(&self.inner, options)?)?)
+        })
+    }
+
+    fn listing(&self) -> PyResult<String> {
+        self.inner.list().and_then(|sections| json(&sections)).map_err(exception)
+    }
+
+    fn spec(&self, name: &str) -> PyResult<String> {
+        Ok(self.inner.spec(name).map_err(exception)?.source().into())
+    }
+
+    fn check(&self, py: Python, spec: &str) -> PyResult<String> {
+        run(py, &self.raised, |_| self.inner.check(&self.inner.spec_or_yaml(spec)?))
+    }
+
+    fn check_sygus(&self, py: Python, source: &str) -> PyResult<String> {
+        run(py, &self.raised, |_| self.inner.check_sygus("source", source))
+    }
+
+    fn check_plugin(&self, py: Python, path: PathBuf, spec: Option<&str>, seed: u64) -> PyResult<String> {
+        run(py, &self.raised, |_| {
+            let spec = spec.map(|spec| self.inner.spec_or_yaml(spec)).transpose()?;
+            json(&self.inner.check_plugin(path, spec.as_ref(), seed)?)
+        })
     }
 
     fn load(&self, path: PathBuf) -> PyResult<Program> {

@@ -10,6 +10,7 @@ mod table;
 mod value;
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 
 use pyo3::prelude::*;
 
@@ -17,6 +18,12 @@ use pyo3::prelude::*;
 #[pyfunction]
 fn main(py: Python, arguments: Vec<OsString>) -> u8 {
     py.detach(|| noisyn::cli::run(arguments))
+}
+
+/// Installs Z3 for this user with pip, unless it is there, and returns the library's path.
+#[pyfunction]
+fn install_z3(py: Python) -> PyResult<PathBuf> {
+    py.detach(noisyn::install_z3).map_err(call::exception)
 }
 
 #[pymodule]
@@ -31,5 +38,6 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<program::Report>()?;
     module.add_class::<table::Table>()?;
     module.add_function(wrap_pyfunction!(program::read_cell, module)?)?;
+    module.add_function(wrap_pyfunction!(install_z3, module)?)?;
     module.add_function(wrap_pyfunction!(main, module)?)
 }

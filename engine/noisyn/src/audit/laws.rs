@@ -78,6 +78,7 @@ fn check(library: &dyn Library, operator: &Operator, rng: &mut StdRng) -> Result
     trial.keeps_row_laws()?;
     trial.commutes()?;
     trial.keeps_low_bits(rng)?;
+    trial.tabulates(rng)?;
     trial.inverts(0, Laws::INVERTS_FIRST)?;
     trial.inverts(1, Laws::INVERTS_SECOND)
 }
@@ -184,6 +185,35 @@ impl Trial<'_> {
         self.compare("it declares LOW_BITS, and its low bits depend on higher ones", &stirred, alike)
     }
 
+    /// The entries that the inverse gives for several keys, joined into one list, give each key its result.
+    fn tabulates(&self, rng: &mut StdRng) -> Result<()> {
+        const KEYS: usize = 16;
+        let Operator { operands, result, semantics, .. } = self.operator;
+        let (true, Semantics::Kernel(kernel)) =
+            (self.declares(Laws::TABULATES, matches!(operands[..], [_, Type::List]))?, semantics)
+        else {
+            return Ok(());
+        };
+        let (mut served, mut table) = (Vec::<Row>::new(), Vec::new());
+        for row in &self.rows {
+            let (pair, mut entry) = (vec![row[0].clone(), random(*result, rng)], Column::new(Type::List));
+            if served.len() == KEYS || pair.contains(&Value::Undefined) || served.iter().any(|old| old[0] == pair[0]) {
+                continue;
+            }
+            let known = columns(&[operands[0], *result], std::slice::from_ref(&pair));
+            kernel.invert(1, &[known[0].as_slice(), known[1].as_slice()], &mut entry)?;
+            if let Some(Value::List(items)) = (entry.len() == 1).then(|| entry.as_slice().value(0, Type::List)) {
+                table.extend(items);
+                served.push(pair);
+            }
+        }
+        let rows: Vec<Row> = served.iter().map(|pair| vec![pair[0].clone(), Value::List(table.clone())]).collect();
+        let results = apply(self.operator, &rows)?;
+        let Some(at) = (0..rows.len()).find(|&at| results[at] != served[at][1]) else { return Ok(()) };
+        let (call, wanted) = (self.show(&rows[at], &results[at]), served[at][1].literal(*result));
+        bail!("it declares TABULATES, but the joined entries give {call}, and not {wanted}")
+    }
+
     /// Each result has an operand that gives it. The inverse may give up, but not give a wrong one.
     fn inverts(&self, position: usize, law: Laws) -> Result<()> {
         let Operator { operands, result, semantics, .. } = self.operator;
@@ -236,4 +266,27 @@ fn is_sum(a: &Value, b: &Value, sum: &Value, ty: Type) -> Option<bool> {
         _ => return None,
     };
     Some(is_near(&true_sum, sum, ty))
+}
+
+#[cfg(test)]
+mod tests {
+    use noisyn_core::kernel;
+    use noisyn_plugin::{Definition, Definitions};
+
+    use super::*;
+
+    #[test]
+    fn entries_that_cannot_be_joined_are_a_fault() {
+        const ONLY_FIRST: &[Definition] = &[Definition::new(
+            "only_first",
+            &[Type::Text, Type::List],
+            Type::Text,
+            kernel!(|_key: &str, table: noisyn_core::List| table.iter().next()?),
+        )
+        .laws(Laws::TABULATES)
+        .inverse(1, kernel!(|_key: &str, wanted: &str| vec![wanted]))];
+        let library = Definitions { groups: &[ONLY_FIRST], helpers: [""; 3] };
+        let operator = library.resolve("only_first", &[], &[Type::Text, Type::List]).unwrap().unwrap();
+        assert!(fault(&library, &operator, 0).unwrap().contains("it declares TABULATES, but"));
+    }
 }

@@ -1,5 +1,6 @@
 //! Checks a plugin: that it loads, and that what it declares holds on random values.
 
+mod domain;
 mod laws;
 mod values;
 
@@ -12,8 +13,10 @@ use noisyn_plugin::abi::NOISYN_ABI_VERSION;
 use noisyn_plugin::{Component, Plugin, Role};
 use serde::Serialize;
 
-use crate::{Engine, Method, Result, Search};
+use crate::{Engine, Error, Method, Result, Search, Spec};
 
+/// A grammar that generators, samplers and domains are tried on.
+const SMALL: &str = "version: 1, inputs: { x: u8 }, output: u8, grammar: { S: [x, 1, S + S, S & S] }";
 /// What an operand stands for in a signature where it is no type, as in `(bits, bits) -> bool`.
 const STAND_INS: [&str; 13] =
     ["u1", "u8", "i8", "u13", "u16", "u32", "i32", "u64", "bool", "int", "decimal", "float", "text"];
@@ -34,20 +37,31 @@ pub struct Audit {
 
 impl Engine {
     /// Loads a plugin beside this engine's own, and tests it. That runs its code, so it must be trusted.
-    pub fn check_plugin(&self, path: impl AsRef<Path>, seed: u64) -> Result<Audit> {
+    ///
+    /// A domain that needs options or a grammar of its own is tested with `spec`, which names it.
+    pub fn check_plugin(&self, path: impl AsRef<Path>, spec: Option<&Spec>, seed: u64) -> Result<Audit> {
         let mut engine = self.clone();
         engine.load_plugin(path)?;
         let Plugin { name, components } = engine.registry().plugins().last().expect("one was just loaded");
+        let named = spec.map(|spec| spec.check_alone(engine.registry())).transpose()?.and_then(|spec| spec.domain);
+        let is_named = |component: &Component| {
+            matches!(component.role, Role::Domain(_)) && named.as_ref().is_some_and(|it| it.name == component.name)
+        };
+        if let Some(spec) = spec.filter(|_| !components.iter().any(is_named)) {
+            return Err(Error::usage(format!("the spec {} names no domain of the plugin `{name}`", spec.origin())));
+        }
+        let search = Search { timeout: Some(Duration::from_secs(10)), seed, ..Search::default() };
         let mut faults = Vec::new();
-        let mut check = |Component { name, role, .. }: &Component| {
+        let mut check = |component @ Component { name, role, .. }: &Component| {
             let tried = match role {
-                Role::Library(library) => check_library(&**library, seed, &mut faults),
-                Role::Domain(_) => "not run, as it needs a spec; `noisyn solve` runs it".to_owned(),
-                _ => engine.rehearse(name, role, seed).unwrap_or_else(|error| {
-                    faults.push(error.to_string());
-                    "failed on a small bit-vector problem".to_owned()
-                }),
+                Role::Library(library) => Ok(check_library(&**library, seed, &mut faults)),
+                Role::Domain(_) => engine.check_domain(name, spec.filter(|_| is_named(component)), &search),
+                _ => engine.rehearse(name, role, &search),
             };
+            let tried = tried.unwrap_or_else(|error| {
+                faults.push(error.to_string());
+                "failed".to_owned()
+            });
             format!("{} {name}: {tried}", role.kind())
         };
         let components = components.iter().map(&mut check).collect();
@@ -55,16 +69,14 @@ impl Engine {
     }
 
     /// Runs a generator or a sampler for a few rounds. Algorithm 1 checks each of its replies.
-    fn rehearse(&self, name: &str, role: &Role, seed: u64) -> Result<String> {
-        const SPEC: &str = "{ version: 1, inputs: { x: u8 }, output: u8, grammar: { S: [x, 1, S + S, S & S] } }";
-        let synthesizer = self.spec_or_yaml(SPEC)?.check_alone(self.registry())?;
+    fn rehearse(&self, name: &str, role: &Role, search: &Search) -> Result<String> {
+        let synthesizer = self.spec_or_yaml(&format!("{{ {SMALL} }}"))?.check_alone(self.registry())?;
         let outputs = Column::Words((0..40).map(|x| if x == 7 { 99 } else { x + 1 }).collect());
         let examples =
             Examples { inputs: vec![Column::Words((0..40).collect())], outputs, ty: Type::bits(8), tolerance: 0.0 };
         let problem = Problem::new(synthesizer.grammar.clone(), examples, &synthesizer.objective)?;
-        let search = Search { timeout: Some(Duration::from_secs(10)), seed, ..Search::default() };
         let control = search.start();
-        let setup = problem.setup(Default::default(), seed, control.limits());
+        let setup = problem.setup(Default::default(), search.seed, control.limits());
         let method = Method { stopping: Stopping::Rounds(3), ..Method::of(&synthesizer) };
         let (made, method) = match role {
             Role::Generator(make) => (make(setup).map(drop), method.choosing(Some(name), None)),
@@ -73,7 +85,7 @@ impl Engine {
         if let Err(refusal) = made {
             return Ok(format!("not run, as it refuses a small bit-vector problem: {refusal}"));
         }
-        self.solve(&problem, &method, &search, &control)?;
+        self.solve(&problem, &method, search, &control)?;
         Ok("ran on a small bit-vector problem".to_owned())
     }
 }

@@ -8,12 +8,17 @@ pub(super) struct Arguments {
     /// The plugin's shared library; this runs its code
     #[arg(value_name = "LIB")]
     library: PathBuf,
+    /// A spec that names one of its domains, which is tested with it
+    #[arg(long, value_name = "FILE")]
+    spec: Option<PathBuf>,
     /// The source of the random values
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
 }
 
 pub(super) fn run(arguments: Arguments) -> Result<Exit> {
-    let audit = Engine::new().check_plugin(arguments.library, arguments.seed)?;
+    let engine = Engine::new();
+    let spec = arguments.spec.map(|spec| engine.spec(spec)).transpose()?;
+    let audit = engine.check_plugin(arguments.library, spec.as_ref(), arguments.seed)?;
     print(&audit).map(|()| Exit::rejected_if(!audit.faults.is_empty()))
 }

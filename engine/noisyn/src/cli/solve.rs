@@ -1,5 +1,4 @@
 use std::path::PathBuf;
-use std::time::Duration;
 
 use super::options::{Limits, Plugins};
 use super::{Exit, print};
@@ -20,8 +19,7 @@ pub(super) struct Arguments {
 
 pub(super) fn run(arguments: Arguments) -> Result<Exit> {
     let engine = arguments.plugins.engine()?;
-    let (spec, (mut search, display)) = (engine.spec(arguments.spec)?, arguments.limits.search()?);
-    search.timeout.get_or_insert(Duration::from_secs(10));
+    let (spec, (search, display)) = (engine.spec(arguments.spec)?, arguments.limits.search()?);
     let solution = engine.solve_domain(&spec, &search)?;
     drop(display);
     let proof = if solution.optimal { "Proved optimal." } else { "The best found, not proved optimal." };
