@@ -49,7 +49,7 @@ impl fmt::Display for Simplified {
             _ if after >= before => writeln!(f, "No smaller equivalent was found. Size {before}."),
             Evidence::Proved => writeln!(f, "Proved equivalent. Size {after}, from {before}."),
             Evidence::Tested(tests) => {
-                writeln!(f, "Tested only, on {tests} inputs: the proof ran out of time. Size {after}, from {before}.")
+                writeln!(f, "Tested only, on {tests} inputs: the proof did not finish. Size {after}, from {before}.")
             }
         }
     }

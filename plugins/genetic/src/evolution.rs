@@ -78,7 +78,8 @@ impl Genetic {
     fn breed(&mut self, parents: &[Individual], tried: &HashSet<u64>, round: Round) -> Result<Vec<Individual>> {
         let seeds: Vec<u64> = (0..self.size).map(|_| self.random.random()).collect();
         let birth = |index: usize| {
-            if !parents.is_empty() && round.host.should_stop() {
+            // However late it is, a round needs one program.
+            if (index > 0 || !parents.is_empty()) && round.host.should_stop() {
                 return Ok(None);
             }
             let random = Random::seed_from_u64(seeds[index]);
@@ -140,7 +141,10 @@ impl Generator for Genetic {
         let by_default = (40_000_000 / round.rows.len().max(1)).clamp(5_000, 150_000);
         let generations = self.evaluations.unwrap_or(by_default).div_ceil(self.size);
         let survivors = std::mem::take(&mut self.survivors);
-        let rescore = |index: usize| Self::judge(survivors[index].clone(), self.space.term(&survivors[index]), round);
+        let rescore = |index: usize| match index > 0 && round.host.should_stop() {
+            true => Ok(None),
+            false => Self::judge(survivors[index].clone(), self.space.term(&survivors[index]), round),
+        };
         let rescored = parallel_map(round.host, survivors.len(), rescore).into_iter().filter_map(Result::transpose);
         let mut newcomers = rescored.collect::<Result<Vec<_>>>()?;
 

@@ -37,6 +37,7 @@ pub struct Components {
     /// By nonterminal.
     pub sources: Vec<Sources>,
     pub has_integers: bool,
+    pub max_nodes: Option<usize>,
 }
 
 impl Components {
@@ -64,7 +65,8 @@ impl Components {
             }
         }
         let sources = (0..grammar.nonterminals.len()).map(|id| sources(grammar, id)).collect();
-        Ok(Self { inputs, list, sources, has_integers: crate::has_integers(types.into_iter())? })
+        let has_integers = crate::has_integers(types.into_iter())?;
+        Ok(Self { inputs, list, sources, has_integers, max_nodes: grammar.max_nodes })
     }
 
     /// Whether each distinct instruction of a program takes just one slot.

@@ -56,24 +56,31 @@ impl<'a> Encoding<'a> {
             encoding.break_symmetries(slot);
         }
         encoding.forbid_dead_code();
+        if let Some(most) = library.max_nodes.and_then(|most| u32::try_from(most).ok()) {
+            encoding.limit_nodes(most.into())?;
+        }
         Ok(encoding)
     }
 
-    /// The query for at most `errors` wrong ones among these rows.
-    pub fn query(&self, examples: &Examples, rows: &[u32], errors: usize) -> Result<Query> {
+    /// The query for at most `errors` wrong ones among these rows, unless it takes more than `longest` bytes.
+    pub fn query(&self, examples: &Examples, rows: &[u32], errors: usize, longest: usize) -> Result<Option<Query>> {
         let (mut query, mut wrong) = (self.structure.clone(), String::new());
         for &row in rows {
+            let before = query.script.len();
             let name = if errors == 0 { "false".to_owned() } else { format!("wrong{row}") };
             if errors > 0 {
                 query.script += &format!("(declare-const {name} Bool)\n");
                 wrong += &format!(" {name}");
             }
             self.run(&mut query, examples, row as usize, &name)?;
+            if (query.script.len() - before) * rows.len() > longest {
+                return Ok(None);
+            }
         }
         if errors > 0 && !rows.is_empty() {
             query.assert(format!("((_ at-most {errors}){wrong})"));
         }
-        Ok(query)
+        Ok(Some(query))
     }
 
     /// The program that a model stands for.
@@ -205,6 +212,34 @@ impl<'a> Encoding<'a> {
             let readers = sources.filter(|(_, source)| *source == Source::Slot(slot - 1));
             self.structure.assert(any(readers.map(|(switch, _)| name(*switch))));
         }
+    }
+
+    /// Written out as a tree, the term in each slot has at most this many nodes.
+    fn limit_nodes(&mut self, most: u64) -> Result<()> {
+        // The counts are wide enough that no sum of counts within the limit wraps round.
+        let own = |component: &Component| (component.pattern.size() as u64).min(most + 1);
+        let sums = self.library.list.iter().map(|component| own(component) + most * component.holes.len() as u64);
+        let ty = Type::bits(sums.fold(most.max(1), u64::max).ilog2() as u8 + 1);
+        let number = |count: u64| smtlib::literal(&Value::Bits(count), ty);
+        let mut script = Query::default();
+        for (at, slot) in self.slots.iter().enumerate() {
+            let count = |operand: &Operand| format!("n{at}.{}.{}", operand.position, operand.ty);
+            for operand in &slot.operands {
+                let read = |(switch, source): &(Switch, Source)| match source {
+                    Source::Slot(earlier) => Ok((*switch, format!("n{earlier}"))),
+                    _ => Ok((*switch, number(1)?)),
+                };
+                select(&mut script, &count(operand), ty, operand.sources.iter().map(read).collect::<Result<_>>()?)?;
+            }
+            let sum = |&(switch, _, component): &(Switch, usize, &Component)| {
+                let add = |sum, operand| format!("(bvadd {sum} {})", count(operand));
+                Ok((switch, self.operands(slot, component).fold(number(own(component))?, add)))
+            };
+            select(&mut script, &format!("n{at}"), ty, slot.components.iter().map(sum).collect::<Result<_>>()?)?;
+            script.assert(format!("(bvule n{at} {})", number(most)?));
+        }
+        self.structure.script += &script.script;
+        Ok(())
     }
 
     /// The program runs on one example, and gives its output unless the example is `wrong`.

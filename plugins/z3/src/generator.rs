@@ -46,8 +46,9 @@ impl Z3 {
         setup.options.allow(&["instructions", "steps"])?;
         let library = Components::of(&setup.grammar)?;
         crate::open()?;
+        let longest = usize::from(setup.options.get::<u8>("instructions")?.unwrap_or(8));
         Ok(Self {
-            floors: vec![[0; 2]; setup.options.get::<u8>("instructions")?.unwrap_or(8).into()],
+            floors: vec![[0; 2]; longest.min(library.max_nodes.unwrap_or(longest))],
             steps: setup.options.get::<std::num::NonZeroU32>("steps")?.map_or(FIRST_STEPS, u32::from),
             grammar: setup.grammar,
             shape: setup.shape,
@@ -75,18 +76,18 @@ impl Generator for Z3 {
         }
         self.rows = rows;
         let (view, risks) = (sample.gather(&picked), risks(round, sample, count, self.shape)?);
-        let mut search = Search { z3: self, round, view, risks, telling: Vec::new(), found: Vec::new() };
+        let is_whole = count == sample.len() && risks.len() > self.shape.max_errors.unwrap_or(count).min(count);
+        let (telling, found, lacked) = Default::default();
+        let mut search = Search { z3: self, round, view, risks, telling, found, lacked };
         search.run()?;
-        let exact = search.is_exact() && count == sample.len();
-        Ok(Generated {
-            programs: search.found.into_iter().map(|found| found.program).collect(),
-            exact,
-            ..Default::default()
-        })
+        let (exact, out_of_memory) = (is_whole && search.is_exact(), search.lacked.memory && !search.is_explained());
+        let programs = search.found.into_iter().map(|found| found.program).collect();
+        Ok(Generated { programs, exact, out_of_memory, ..Default::default() })
     }
 }
 
-/// The risk of a program with each number of errors among `count` rows in view, up to the noise bound.
+/// The risk of a program with each number of errors among `count` rows in view, up to the noise bound, or until the
+/// host says to stop.
 fn risks(round: Round, sample: &Examples, count: usize, shape: Shape) -> Result<Vec<Risk>> {
     let risk = |errors: usize| {
         let (mut predicted, wrong) = (sample.outputs.clone(), errors * sample.len() / count.max(1));
@@ -96,7 +97,8 @@ fn risks(round: Round, sample: &Examples, count: usize, shape: Shape) -> Result<
         }
         round.judge.risk(predicted.as_slice())
     };
-    (0..=shape.max_errors.unwrap_or(count).min(count)).map(risk).collect()
+    let counts = 0..=shape.max_errors.unwrap_or(count).min(count);
+    counts.take_while(|&errors| errors == 0 || !round.host.should_stop()).map(risk).collect()
 }
 
 struct Search<'a> {
@@ -108,6 +110,14 @@ struct Search<'a> {
     telling: Vec<u32>,
     /// The best first.
     found: Vec<Found>,
+    lacked: Lacked,
+}
+
+/// What the queries that Z3 could not settle in this sweep have run out of.
+#[derive(Default)]
+struct Lacked {
+    steps: bool,
+    memory: bool,
 }
 
 impl Search<'_> {
@@ -116,17 +126,16 @@ impl Search<'_> {
         let has_heavy = self.z3.library.list.iter().any(|component| component.is_heavy);
         let mut steps = Some(self.z3.steps);
         loop {
-            let (mut is_settled, mut with_heavy) = (true, has_heavy);
+            let mut with_heavy = has_heavy;
+            self.lacked = Lacked::default();
             for length in 1..=self.z3.floors.len() {
                 if !self.settle(length, false, steps)? {
-                    is_settled = false;
                     break;
                 }
                 // Multipliers and dividers must not hold up the longer programs that do without them.
                 with_heavy = with_heavy && self.settle(length, true, steps.map(|steps| steps.div_ceil(4)))?;
-                is_settled &= with_heavy == has_heavy;
             }
-            if is_settled || self.is_explained() || steps.is_none() || self.round.host.should_stop() {
+            if !self.lacked.steps || self.is_explained() || steps.is_none() || self.round.host.should_stop() {
                 return Ok(());
             }
             steps = steps.and_then(|steps| steps.checked_mul(4));
@@ -161,7 +170,11 @@ impl Search<'_> {
             match self.ask(length, heavy, errors, steps)? {
                 Ok(reached) => above = reached,
                 Err(Answer::Unsat) => self.z3.floors[length - 1][usize::from(heavy)] = errors + 1,
-                Err(_) => return Ok(false),
+                Err(unsettled) => {
+                    let Lacked { steps, memory } = &mut self.lacked;
+                    *if unsettled == Answer::OutOfMemory { memory } else { steps } = true;
+                    return Ok(false);
+                }
             }
         }
         Ok(true)
@@ -170,13 +183,15 @@ impl Search<'_> {
     /// The errors of a program that has at most `errors`, or else what Z3 said.
     fn ask(&mut self, length: usize, heavy: bool, errors: usize, steps: Option<u32>) -> Result<Result<usize, Answer>> {
         let budget = Budget { steps, memory: self.z3.memory };
-        loop {
+        while !self.round.host.should_stop() {
             let first = 0..self.view.len().min(2 * errors + FIRST_ROWS) as u32;
             let rows: Vec<_> =
                 first.clone().chain(self.telling.iter().copied().filter(|row| !first.contains(row))).collect();
             let encoding = Encoding::new(&self.z3.library, length, heavy)?;
-            let program = match encoding.query(&self.view, &rows, errors)?.solve(budget, self.round.host)? {
-                _ if self.round.host.should_stop() => None,
+            let Some(query) = encoding.query(&self.view, &rows, errors, budget.longest_script())? else {
+                return Ok(Err(Answer::OutOfMemory));
+            };
+            let program = match query.solve(budget, self.round.host)? {
                 Answer::Sat(model) => encoding.decode(&model),
                 answer => return Ok(Err(answer)),
             };
@@ -201,6 +216,7 @@ impl Search<'_> {
             }
             self.telling.extend(new.into_iter().take(errors + 1 - known.len()));
         }
+        Ok(Err(Answer::Unknown))
     }
 
     /// Z3 sets the bits that no example needs at will. This shortens each constant while that adds no error.
@@ -261,14 +277,14 @@ impl Search<'_> {
 
     /// Whether Z3 has ruled out every pair (length, T) that would beat the best program, and the pairs say it all.
     fn is_exact(&self) -> bool {
-        let Z3 { library, shape, floors, grammar, .. } = &*self.z3;
+        let Z3 { library, shape, floors, .. } = &*self.z3;
         let heavy = usize::from(library.list.iter().any(|component| component.is_heavy));
         let is_counted = !shape.custom_loss && !shape.description && self.risks.is_sorted_by_key(|risk| risk.value);
         let is_modelled = is_counted && shape.by_instructions && library.are_instructions() && !library.has_integers;
         let floor = |length: usize| floors.get(length - 1).map_or(0, |floor| floor[heavy]);
+        let longest = if library.list.is_empty() { 0 } else { library.max_nodes.unwrap_or(usize::MAX) };
         is_modelled
-            && grammar.max_nodes.is_none()
             && !self.view.is_empty()
-            && (1..=floors.len() + 1).all(|length| library.list.is_empty() || floor(length) >= self.too_many(length))
+            && (1..=floors.len() + 1).all(|length| length > longest || floor(length) >= self.too_many(length))
     }
 }

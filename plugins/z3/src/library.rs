@@ -114,6 +114,7 @@ forward! {
     Z3_solver_set_params(context: Z3_context, solver: Z3_solver, params: Z3_params);
     Z3_solver_from_string(context: Z3_context, solver: Z3_solver, script: Z3_string);
     Z3_solver_check(context: Z3_context, solver: Z3_solver) -> Z3_lbool;
+    Z3_solver_get_reason_unknown(context: Z3_context, solver: Z3_solver) -> Z3_string;
     Z3_solver_get_model(context: Z3_context, solver: Z3_solver) -> Option<Z3_model>;
 
     Z3_mk_params(context: Z3_context) -> Option<Z3_params>;

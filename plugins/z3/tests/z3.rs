@@ -1,10 +1,20 @@
 //! The generator and the encoding, against our own evaluator and against brute force.
 
+// The random problems and the brute force that `enumerate` is held to.
+#[allow(dead_code)]
+#[path = "../../enumerate/tests/search/helper.rs"]
+mod helper;
+#[allow(dead_code)]
+#[path = "../../enumerate/tests/search/random.rs"]
+mod random;
+
 use std::collections::HashSet;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, LazyLock};
 
-use noisyn_plugin::{Control, Examples, Library, Limits, Outcome, Problem, Registry, Stopping, Term, Type, Value};
+use noisyn_plugin::{
+    Control, Examples, Library, Limits, Options, Outcome, Problem, Registry, Stopping, Term, Type, Value,
+};
 use noisyn_plugin::{smtlib, synthesize};
 use noisyn_spec::{Spec, expression};
 use noisyn_z3::{Answer, Budget, Query, satisfy};
@@ -17,7 +27,10 @@ static REGISTRY: LazyLock<Registry> = LazyLock::new(|| {
     let mut registry = Registry::default();
     let entries =
         [noisyn_bitsyn::noisyn_bitsyn_plugin, noisyn_samplers::noisyn_samplers_plugin, noisyn_z3::noisyn_z3_plugin];
-    entries.into_iter().for_each(|entry| registry.link(entry).unwrap());
+    entries
+        .into_iter()
+        .chain([noisyn_genetic::noisyn_genetic_plugin as _])
+        .for_each(|entry| registry.link(entry).unwrap());
     registry
 });
 
@@ -112,6 +125,57 @@ fn what_is_called_optimal_is_the_minimum() {
     assert!(proved >= 20, "{proved}");
 }
 
+/// `NOISYN_CASES` sets the number of problems.
+#[test]
+fn z3_and_genetic_keep_to_the_grammar_and_claim_only_what_brute_force_confirms() {
+    let cases = std::env::var("NOISYN_CASES").map_or(30, |count| count.parse().unwrap());
+    let mut proofs = 0;
+    for seed in 0..cases {
+        let rng = &mut helper::rng(seed);
+        // Z3 can prove only what is optimal under such costs.
+        let counted =
+            ["lambda: 0.3", "lambda: 0", "lambda: 0.1\nmax_errors: 0", "cost: errors\nlambda: 1\nmax_errors: 1"];
+        let (cost, rows) = (counted.get(seed as usize % 5).copied(), rng.random_range(1..8));
+        let case = random::case(rng, cost, rows);
+        let sampler = *["full", "hard", "growing"].choose(rng).unwrap();
+        let limits = Limits { threads: Some(1), ..Limits::default() };
+        for (name, options) in [("z3", Options::default()), ("genetic", Options::default().with("evaluations", 500))] {
+            // Wide multipliers and dividers would take Z3 minutes.
+            if name == "z3" && case.problem.grammar().output().mask() > 255 {
+                continue;
+            }
+            let mut generator = REGISTRY.generator(name, case.problem.setup(options, seed, limits)).unwrap();
+            let setup = case.problem.setup(Options::default(), seed, limits);
+            let mut sampler = REGISTRY.sampler(sampler, setup).unwrap();
+            let outcome =
+                synthesize(&case.problem, &mut *generator, &mut *sampler, Stopping::Repeat, &Control::new(limits));
+            let context = format!("{name}, seed {seed}\n{}", case.yaml);
+            let outcome = outcome.unwrap_or_else(|error| panic!("{error}: {context}"));
+            assert!(outcome.candidates.iter().all(|found| case.programs.contains(&found.program)), "{context}");
+            if outcome.proved {
+                let least = case.least();
+                let is_least = outcome.best().is_some_and(|best| !least.beats(&best.score));
+                assert!(name == "z3" && (least.risk.over_bound || is_least), "{least:?}: {context}");
+                proofs += 1;
+            }
+        }
+    }
+    println!("{proofs} proofs in {cases} problems");
+    assert!(proofs > 0);
+}
+
+#[test]
+fn max_nodes_counts_a_shared_term_each_time() {
+    let spec = |most| {
+        format!(
+            "inputs: {{x: u8}}\noutput: u8\ngrammar: {{W: [x, W + W]}}\nlambda: 0.1\nmax_errors: 0\nmax_nodes: {most}"
+        )
+    };
+    assert_eq!(best(&spec(7), &[(1, 4), (3, 12)]), ("x + x + (x + x)".into(), vec![], true));
+    let (_, outcome) = learn(&spec(6), &[(1, 4), (3, 12)], &Control::default());
+    assert!(outcome.proved && outcome.best().unwrap().score.risk.over_bound);
+}
+
 #[test]
 fn a_search_that_is_cut_short_proves_nothing() {
     let spec = "inputs: {x: u32}\ngrammar: {W: [x, constant, W + W, W ^ W, W * W]}\nlambda: 0.1\nmax_errors: 0";
@@ -130,6 +194,7 @@ fn unknown_is_not_unsat_and_errors_are_returned() {
     assert_eq!(ask(Budget { steps: Some(100_000), ..BUDGET }, Control::default()), Answer::Unknown);
     let timeout = Some(std::time::Duration::from_millis(50));
     assert_eq!(ask(BUDGET, Control::new(Limits { timeout, ..Limits::default() })), Answer::Unknown);
+    assert_eq!(ask(Budget { memory: 70 << 20, ..BUDGET }, Control::default()), Answer::OutOfMemory);
     let broken = Query { script: "(assert (bvadd true))".into(), ..Query::default() };
     assert!(broken.solve(BUDGET, &Control::default()).unwrap_err().to_string().starts_with("Z3 refused a query"));
 }

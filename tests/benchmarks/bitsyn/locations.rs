@@ -30,7 +30,7 @@ impl Generator for Locations {
                     });
                 }
                 Answer::Unsat => {}
-                Answer::Unknown => break,
+                Answer::Unknown | Answer::OutOfMemory => break,
             }
         }
         Ok(Generated::default())

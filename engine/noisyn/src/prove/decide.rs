@@ -91,7 +91,7 @@ impl Decider<'_> {
             match satisfy(&is_new, self.types, Budget { steps: Some(LEMMA_STEPS), ..self.budget }, self.host)? {
                 Answer::Unsat => return Ok(Some(values)),
                 Answer::Sat(inputs) => values.extend(term.call(&inputs)?.as_word()),
-                Answer::Unknown => break,
+                Answer::Unknown | Answer::OutOfMemory => break,
             }
         }
         Ok(None)

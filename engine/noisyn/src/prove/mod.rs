@@ -5,18 +5,20 @@
 
 #[cfg(feature = "z3")]
 mod decide;
+mod violations;
 
 use std::collections::HashMap;
 use std::hash::{BuildHasher, Hash, Hasher};
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::Arc;
 
 use foldhash::fast::FixedState;
-use noisyn_core::{Column, Control, Domain, Examples, Explored, Grammar, Host, Lambda, Objective, Outcome, Problem};
+use noisyn_core::{Column, Control, Examples, Explored, Grammar, Host, Lambda, Objective, Outcome, Problem};
 use noisyn_core::{Laws, Node, NodeId, TermBuilder};
 use noisyn_core::{Result, Sampler, Setup, Stopping, Term, Value, bail, synthesize};
 use noisyn_plugin::Registry;
 use noisyn_spec::{Constraints, Equation};
 
+use self::violations::Violations;
 use crate::probes::{self, Probes};
 use crate::{Engine, Method, Search};
 
@@ -33,7 +35,7 @@ const COUNTEREXAMPLES: usize = 4;
 pub enum Evidence {
     /// It is right on every input.
     Proved,
-    /// It is right on this many edge and random inputs, but the proof ran out of time.
+    /// It is right on this many edge and random inputs, but the proof ran out of time or memory.
     Tested(usize),
 }
 
@@ -68,8 +70,7 @@ impl Engine {
                 (Problem::new(grammar, examples, &objective)?, Dataset::Examples(equations), "enumerate")
             }
             None => {
-                let values = RwLock::new((probes.types().iter().map(|&ty| Column::new(ty)).collect(), 0));
-                let domain = Arc::new(Violations { constraints: constraints.clone(), examples, values });
+                let domain = Arc::new(Violations::new(constraints.clone(), examples));
                 // A violation must cost more than any program.
                 let objective = Objective { lambda: Lambda::Fixed(1e-4), ..objective };
                 (Problem::in_domain(grammar, domain.clone(), &objective)?, Dataset::Values(domain), "genetic")
@@ -186,7 +187,7 @@ impl Refuter<'_> {
         Ok(match (decide::Decider { registry, types: self.probes.types(), tests, budget, host }).decide(violation)? {
             Answer::Sat(values) => Ok(values),
             Answer::Unsat => Err(Evidence::Proved),
-            Answer::Unknown => Err(Evidence::Tested(TESTS)),
+            Answer::Unknown | Answer::OutOfMemory => Err(Evidence::Tested(TESTS)),
         })
     }
 
@@ -200,9 +201,7 @@ impl Refuter<'_> {
         let equations = match &self.dataset {
             Dataset::Examples(equations) => equations,
             Dataset::Values(domain) => {
-                let (columns, length) = &mut *domain.values.write().unwrap_or_else(PoisonError::into_inner);
-                columns.iter_mut().zip(values).for_each(|(column, more)| column.extend(more.as_slice()));
-                *length += count;
+                domain.add(values, count);
                 return Ok(());
             }
         };
@@ -235,36 +234,6 @@ fn canonical(builder: &mut TermBuilder, term: &Term) -> NodeId {
         builder.apply(op, &operands)
     });
     ids[ids.len() - 1]
-}
-
-/// The domain of constraints that are no equations. A program's risk is the number of rows on which it breaks them.
-struct Violations {
-    constraints: Constraints,
-    /// The first rows.
-    examples: Examples,
-    /// The others: a column for each variable, and their length.
-    values: RwLock<(Vec<Column>, usize)>,
-}
-
-impl Domain for Violations {
-    fn size(&self) -> usize {
-        self.examples.len() + self.values.read().unwrap_or_else(PoisonError::into_inner).1
-    }
-
-    fn risk(&self, program: &Term, rows: Option<&[u32]>) -> Result<f64> {
-        let losses = self.losses(program)?.unwrap_or_default();
-        Ok(rows
-            .map_or_else(|| losses.iter().sum::<f32>(), |rows| rows.iter().map(|&row| losses[row as usize]).sum())
-            .into())
-    }
-
-    fn losses(&self, program: &Term) -> Result<Option<Vec<f32>>> {
-        let (values, count) = &*self.values.read().unwrap_or_else(PoisonError::into_inner);
-        let fails = self.constraints.violation(program).evaluate(&probes::slices(values), *count)?;
-        let predicted = self.examples.predict(program)?;
-        let wrong = (0..self.examples.len()).map(|row| !self.examples.agrees(predicted.as_slice(), row));
-        Ok(Some(wrong.chain(fails.as_slice().words().iter().map(|&word| word == 1)).map(f32::from).collect()))
-    }
 }
 
 /// Whether the equations have asked for two values at one point.
