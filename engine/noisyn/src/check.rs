@@ -6,7 +6,7 @@ use noisyn_spec::{Choice, Spec, Task};
 use crate::{Engine, Result};
 
 impl Engine {
-    /// Checks a spec, its plugins and their options. Returns an outline of its grammar.
+    /// Checks a spec, its plugins and their options. Returns an outline of its grammar, and names what it never uses.
     pub fn check(&self, spec: &Spec) -> Result<String> {
         let synthesizer = spec.check_alone(self.registry())?;
         let grammar = &synthesizer.grammar;
@@ -29,7 +29,14 @@ impl Engine {
             };
             failure.map_or(Ok(()), |message| Err(spec.error_at(key, &message)))?;
         }
-        Ok(outline(grammar))
+        let start = &grammar.nonterminals[0].name;
+        let unused = spec.unreachable().into_iter().map(|name| {
+            format!(
+                "warning: no program uses `{name}`. Programs derive from the first nonterminal, `{start}`: \
+                 use `{name}` in a rule, or put it first.\n"
+            )
+        });
+        Ok(outline(grammar) + &unused.collect::<String>())
     }
 
     /// Checks the text of a SyGuS file, which messages call `origin`. Returns an outline of its grammar.

@@ -71,6 +71,23 @@ fn a_reference_is_matched_even_where_only_z3_finds_the_difference() {
     assert_eq!(solve(&task("x y", &format!("(constraint (= (f a b) {reference}))")), ""), "infeasible\n");
 }
 
+/// The time is up before the search starts.
+#[test]
+fn the_reference_is_a_last_resort_only_inside_the_grammar() {
+    let reference = "(bvmul (bvadd (bvmul a a) b) (bvadd (bvmul b (bvadd a b)) (bvmul a (bvmul b b))))";
+    let run = |rules| solve(&task(rules, &format!("(constraint (= (f a b) {reference}))")), "--timeout 0.000001");
+    assert!(equals(&run("x y (bvadd S S) (bvmul S S)"), reference));
+    assert!(run("x y (bvsub S S) (bvmul S S)").starts_with("fail\n"));
+}
+
+#[test]
+fn the_rarer_terms_of_smtlib_are_read() {
+    let facts =
+        r#"(and ((_ divisible 3) (- 6)) (not ((_ divisible 4) 6)) (str.< "A" (_ char #x42) "C") (as true Bool))"#;
+    let task = format!("(synth-fun f () Bool ((B Bool)) ((B Bool (false true)))) (constraint (= f {facts}))");
+    assert_eq!(solve(&task, ""), "(\n(define-fun f () Bool true)\n)\n");
+}
+
 /// Two dividers are too much for Z3, but the divisor is a power of two. A wrong claim about them is still refuted.
 #[test]
 fn a_division_by_one_of_few_values_is_proved_by_cases() {
@@ -156,9 +173,10 @@ fn check_outlines_a_spec_or_places_its_mistake() {
         ("name.yaml", &spec("generator: enumerat")),
         ("option.yaml", &spec("sampler: { name: hard, sise: 5 }")),
         ("task.sl", &task("x (ite B S S)", "")),
+        ("unused.yaml", &spec("  L: [3]")),
     ]);
     assert_snapshot!(
-        ["good.yaml", "name.yaml", "option.yaml", "task.sl"]
+        ["good.yaml", "name.yaml", "option.yaml", "task.sl", "unused.yaml"]
             .map(|file| scratch.run(&format!("check {file}")).to_string())
             .concat()
     );

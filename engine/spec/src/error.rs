@@ -114,12 +114,14 @@ impl Fault {
     }
 }
 
-/// The known name within a slip or two of `name`.
-pub(crate) fn closest<S: AsRef<str>>(name: &str, known: impl IntoIterator<Item = S>) -> Option<String> {
-    let lower = name.to_lowercase();
-    let distance = |other: &S| strsim::osa_distance(&lower, &other.as_ref().to_lowercase());
-    let best = known.into_iter().filter(|other| other.as_ref() != name).min_by_key(distance)?;
-    (distance(&best) <= name.chars().count().min(8) / 3).then(|| best.as_ref().to_owned())
+/// The known name within a slip or two of `name`, or else the one that it is short for.
+fn closest<S: AsRef<str>>(name: &str, known: impl IntoIterator<Item = S>) -> Option<String> {
+    let (lower, length) = (name.to_lowercase(), name.chars().count());
+    let known: Vec<_> = known.into_iter().filter(|other| other.as_ref() != name).collect();
+    let distance = |other: &&S| strsim::osa_distance(&lower, &other.as_ref().to_lowercase());
+    let slip = known.iter().min_by_key(distance).filter(|best| distance(best) <= length.min(8) / 3);
+    let longer = || known.iter().find(|other| length >= 4 && other.as_ref().starts_with(&lower));
+    slip.or_else(longer).map(|meant| meant.as_ref().to_owned())
 }
 
 /// Lists names for a message, as in "`a`, `b` or `c`".
@@ -133,4 +135,11 @@ pub(crate) fn one_of<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> Strin
 pub(crate) fn too_deep(span: &Span) -> Fault {
     Fault::new(span, format!("this is nested more than {} levels deep", crate::limits::NESTING))
         .help("give names to its parts with `let`, or define functions for them")
+}
+
+/// Refuses more than `most` of something.
+pub(crate) fn at_most(most: usize, count: usize, what: &str, span: &Span) -> Result<(), Fault> {
+    let too_many =
+        || Fault::new(span, format!("there are more than {most} {what}")).help("that is the limit; use fewer");
+    if count > most { Err(too_many()) } else { Ok(()) }
 }

@@ -1,6 +1,6 @@
 //! The most that the readers accept. Past a limit they refuse at once, and name it.
 
-/// Bytes in a YAML spec, with its aliases expanded.
+/// Bytes in a YAML spec, with its aliases expanded; and in an expression.
 pub const SPEC_BYTES: usize = 1 << 20;
 
 /// Keys and values in a YAML spec, with its aliases expanded.
@@ -9,10 +9,19 @@ pub const SPEC_VALUES: usize = 100_000;
 /// Bytes in a SyGuS file.
 pub const SYGUS_BYTES: usize = 64 << 20;
 
+/// Nonterminals in a grammar, operators that a spec defines, and operands in a call.
+pub const NAMES: usize = 1000;
+
+/// `let` bindings in an expression.
+pub const BINDINGS: usize = 10_000;
+
+/// The parameters of a SyGuS function, the variables of a file, and its constraints that are no plain examples.
+pub const SYGUS_ITEMS: usize = 20_000;
+
 /// Levels of nesting in an expression or a SyGuS term. Each operator of a chain like `a + b + c` is one.
 pub const NESTING: usize = 500;
 
-/// Instructions in a defined operator, with the definitions that it calls written out.
+/// Instructions in a defined operator, with the definitions that it calls written out; and nodes in a rule.
 pub const EXPANSION: usize = 100_000;
 
 /// Defined operators that call one another in a chain.

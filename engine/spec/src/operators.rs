@@ -71,7 +71,8 @@ impl<'a> Operators<'a> {
                 .help("check the number of operands and their types; `noisyn list` shows what each operator takes")
         } else {
             let known = others.iter().copied().chain(catalogue.iter().map(|entry| &*entry.name));
-            let advice = "define it before its first use, or pick one from `noisyn list`";
+            let advice = "pick one from `noisyn list operators`, define it before its first use, \
+                          or load the plugin that has it with `--plugin`";
             Fault::new(at, format!("unknown operator `{name}`")).suggest(name, known, advice)
         }
     }

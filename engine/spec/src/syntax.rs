@@ -6,8 +6,8 @@ use pest::Parser as _;
 use pest::error::{ErrorVariant, InputLocation};
 use pest::iterators::{Pair, Pairs};
 
-use crate::error::{Fault, Span, too_deep};
-use crate::limits::{NESTING, descend};
+use crate::error::{Fault, Span, at_most, too_deep};
+use crate::limits::{BINDINGS, NAMES, NESTING, SPEC_BYTES, descend};
 
 #[derive(pest_derive::Parser)]
 #[grammar = "grammars/expression.pest"]
@@ -25,6 +25,9 @@ const PRECEDENCE: [&[&str]; 9] = [
     &["+", "-", "++"],
     &["*", "/", "%"],
 ];
+
+/// What to tell those who write `c ? a : b`.
+pub(crate) const BRANCH_HELP: &str = "write a branch as `if c then a else b`, or as `ite(c, a, b)`";
 
 #[derive(Clone, Debug)]
 pub(crate) struct Name {
@@ -89,6 +92,14 @@ pub(crate) fn expression(text: &str) -> Result<Expr, Fault> {
     Ok(build(parse(Rule::whole_expression, text)?, 0)?.0)
 }
 
+/// The parts of an expression between the `|` that stand outside all brackets.
+pub(crate) fn alternatives(text: &str) -> Vec<&str> {
+    let parts = parse(Rule::whole_expression, text).into_iter().flat_map(Pair::into_inner);
+    let bars = parts.filter(|part| part.as_rule() == Rule::infix && part.as_str() == "|").map(|bar| span(&bar).start);
+    let mut start = 0;
+    bars.chain([text.len()]).map(|end| text[std::mem::replace(&mut start, end + 1)..end].trim()).collect()
+}
+
 pub(crate) fn definition(text: &str) -> Result<Definition, Fault> {
     let mut parts = parts(parse(Rule::whole_definition, text)?);
     let name = name(&next(&mut parts));
@@ -105,6 +116,7 @@ pub(crate) fn definition(text: &str) -> Result<Definition, Fault> {
 }
 
 fn parse(rule: Rule, text: &str) -> Result<Pair<'_, Rule>, Fault> {
+    at_most(SPEC_BYTES, text.len(), "bytes in this expression", &(0..1))?;
     Parser::parse(rule, text).map(|mut pairs| next(&mut pairs)).map_err(|error| {
         let (InputLocation::Pos(at) | InputLocation::Span((at, _))) = error.location;
         match error.variant {
@@ -138,7 +150,7 @@ fn unexpected(whole: Rule, wanted: &[Rule], text: &str, at: usize) -> Fault {
     let help = match found {
         Some('"' | '\'' | '`') if expected == "a value" => "close this quote",
         Some(')') if expected == "an operator" => "this `)` closes nothing; remove it",
-        Some('?') => "write a branch as `if c then a else b`, or as `ite(c, a, b)`",
+        Some('?') => BRANCH_HELP,
         None if expected == "`)`" => {
             "close the `(`. In YAML, `[ ]` and `{ }` are cut at each comma, so put a rule with commas in quotes"
         }
@@ -199,6 +211,7 @@ fn build(pair: Pair<'_, Rule>, level: usize) -> Result<(Expr, usize), Fault> {
             let mut rest = pair.into_inner().peekable();
             let mut bindings = Vec::new();
             while let Some(binding) = rest.next_if(|part| part.as_rule() == Rule::binding) {
+                at_most(BINDINGS, bindings.len() + 1, "`let` bindings", &self::span(&binding))?;
                 let mut binding = parts(binding);
                 bindings.push((name(&next(&mut binding)), child(next(&mut binding))?));
             }
@@ -218,7 +231,9 @@ fn build(pair: Pair<'_, Rule>, level: usize) -> Result<(Expr, usize), Fault> {
             let name = name(&next(&mut rest));
             let indices = rest.next_if(|part| part.as_rule() == Rule::indices).into_iter().flat_map(parts);
             let indices = indices.map(&mut child).collect::<Result<_, _>>()?;
-            Kind::Call { name, indices, operands: rest.map(child).collect::<Result<_, _>>()? }
+            let operands: Vec<_> = rest.map(child).collect::<Result<_, _>>()?;
+            at_most(NAMES, operands.len(), "operands", &name.span)?;
+            Kind::Call { name, indices, operands }
         }
     };
     within_limit(Expr { kind, span }, height)

@@ -1,4 +1,4 @@
-use std::io;
+use std::io::{self, Read};
 use std::path::PathBuf;
 
 use super::options::{Limits, Plugins};
@@ -34,7 +34,8 @@ pub(super) struct Arguments {
 pub(super) fn run(arguments: Arguments) -> Result<Exit> {
     let Arguments { expression, ty, spec, generator, output, json, plugins, limits } = arguments;
     check_outputs(&Vec::from_iter(spec.as_deref()), output.as_deref())?;
-    let expression = if expression == "-" { io::read_to_string(io::stdin())? } else { expression };
+    let input = || io::read_to_string(io::stdin().take(noisyn_spec::limits::SPEC_BYTES as u64 + 1));
+    let expression = if expression == "-" { input()? } else { expression };
     let engine = plugins.engine()?;
     let (spec, (search, display)) = (spec.map(|spec| engine.spec(spec)).transpose()?, limits.search()?);
     let result = engine.simplify(&expression, &Simplify { ty, spec, generator, search })?;

@@ -3,13 +3,16 @@
 use noisyn_core::{Op, Operator, Semantics, Type};
 
 use super::{Checker, Scope};
-use crate::error::{Fault, Span};
+use crate::error::{Fault, Span, at_most};
+use crate::limits::NAMES;
 use crate::syntax::Definition;
 
 impl<'a> Checker<'a> {
     /// Adds one of the spec's operators. If its parameters have types it is checked now, and otherwise at each call.
     pub fn define(&mut self, definition: &'a Definition) -> Result<(), Fault> {
         let Definition { name, parameters, body, .. } = definition;
+        at_most(NAMES, self.definitions.len() + 1, "operators", &name.span)?;
+        at_most(NAMES, parameters.len(), "parameters", &name.span)?;
         if let Some((twice, _)) = parameters.iter().enumerate().find_map(|(index, parameter)| {
             parameters[..index].iter().any(|(earlier, _)| earlier.text == parameter.0.text).then_some(parameter)
         }) {

@@ -281,6 +281,9 @@ impl<'a> Checker<'a> {
         if let (Some(gap), [Expr { kind: Kind::Name(ty), span }]) = (open_gap(&name.text, frame.scope), exprs) {
             return Ok(frame.gap(gap, &[self.named_type(ty, span)?]));
         }
+        if name.text == "const" && !frame.scope.nonterminals.is_empty() && self.definition("const").is_none() {
+            return Err(Fault::new(&name.span, "unknown operator `const`").help("did you mean `constant`?"));
+        }
         let index = |expr: &Expr| {
             let fault = || Fault::new(&expr.span, "an index must be a whole number").help("as in `extract[7, 0](x)`");
             self.number(expr, frame).and_then(|number| number.parse().ok()).ok_or_else(fault)

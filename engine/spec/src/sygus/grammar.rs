@@ -5,7 +5,8 @@ use noisyn_core::{Grammar, Node, Nonterminal, Rule, Term, Type, Value};
 use super::answer::Spelling;
 use super::sexp::Sexp;
 use super::terms::{Frame, RuleFrame, Symbols, twice, wrong_sort};
-use crate::error::{Fault, Span};
+use crate::error::{Fault, Span, at_most};
+use crate::limits::{EXPANSION, NAMES};
 use crate::patterns::{is_linear, without_barren};
 
 /// The operators of a function with no grammar, by operand sorts: `v` is a bit-vector, `b` a Boolean, `i` an
@@ -43,6 +44,7 @@ pub(super) fn read<'a>(
     const SHAPE: &str = "(Start Int (x 1 (+ Start Start)))";
     let groups =
         list.list().filter(|groups| !groups.is_empty()).ok_or_else(|| list.malformed("nonterminals", SHAPE))?;
+    at_most(NAMES, groups.len(), "nonterminals", &list.span)?;
     let mut written = Vec::new();
     for group in groups {
         let parts =
@@ -88,6 +90,7 @@ pub(super) fn read<'a>(
                     Fault::new(&rule.span, "a rule cannot hold `let`").help("use a `define-fun` to share a term")
                 );
             }
+            at_most(EXPANSION, pattern.size(), "nodes in this rule", &rule.span)?;
             nonterminal.rules.push(Rule::new(pattern, frame.rule.map(|rule| rule.holes).unwrap_or_default()));
         }
         nonterminals.push(nonterminal);

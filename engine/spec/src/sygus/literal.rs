@@ -35,6 +35,12 @@ pub(super) fn literal(sexp: &Sexp) -> Result<Option<(Value, Type)>, Fault> {
         Kind::List(items) => {
             match &items.iter().take(4).map(Sexp::word).collect::<Option<Vec<_>>>().unwrap_or_default()[..] {
                 ["-", digits] if is_numeral(digits) => integer(digits, -1),
+                ["_", "char", code] => code
+                    .strip_prefix("#x")
+                    .and_then(|digits| unescape(&format!("\\u{{{digits}}}")))
+                    .filter(|text| text.chars().count() == 1)
+                    .map(|text| (Value::Text(text), Type::Text))
+                    .ok_or_else(|| fault("this is no character", "write one like (_ char #x41)")),
                 ["_", value, width] if value.strip_prefix("bv").is_some_and(is_numeral) => {
                     bits(&value[2..], 10, width.parse().unwrap_or(0))
                 }

@@ -14,8 +14,8 @@ pub use self::constraints::{Constraints, Equation};
 use self::literal::literal;
 use self::sexp::Sexp;
 use self::terms::Symbols;
-use crate::error::{Error, Fault};
-use crate::limits::SYGUS_BYTES;
+use crate::error::{Error, Fault, at_most};
+use crate::limits::{SYGUS_BYTES, SYGUS_ITEMS};
 
 /// The commands that are read, each with its shape.
 const COMMANDS: [(&str, &str); 11] = [
@@ -62,7 +62,11 @@ fn read(source: &str, library: &dyn Library) -> Result<Task, Fault> {
         return Err(Fault::new(&(0..1), message).help("give the examples to `noisyn learn` as a table"));
     }
     let symbols = Symbols::new(library);
-    let mut reader = Reader { source, symbols, target: None, assumptions: Vec::new(), claims: Vec::new() };
+    let (target, assumptions, claims, is_asked) = Default::default();
+    let is_assumption = |command: Result<Sexp, _>| command.is_ok_and(|it| matches!(it.form(), Some(("assume", _))));
+    let has_assumptions = source.contains("assume") && sexp::commands(source)?.any(is_assumption);
+    let mut reader = Reader { source, symbols, target, assumptions, claims, has_assumptions, is_asked };
+
     for command in sexp::commands(source)? {
         reader.command(&command?)?;
     }
@@ -80,19 +84,25 @@ struct Reader<'a> {
     target: Option<(Op, Task, crate::error::Span)>,
     assumptions: Vec<Term>,
     claims: Vec<Term>,
+    /// An assumption weakens the constraints before it too, so in a file that has one no example is plain.
+    has_assumptions: bool,
+    /// Whether `check-synth` has been read.
+    is_asked: bool,
 }
 
 impl<'a> Reader<'a> {
     fn command(&mut self, command: &Sexp<'a>) -> Result<(), Fault> {
         let (name, parts) = command.form().ok_or_else(|| command.malformed("a command", "(set-logic BV)"))?;
         match (name, parts) {
+            ("constraint" | "assume", _) if self.is_asked => {
+                return Err(Fault::new(&command.span, format!("this `{name}` follows `check-synth`"))
+                    .help("noisyn answers once; move `(check-synth)` to the end"));
+            }
+            ("check-synth", _) => self.is_asked = true,
             ("constraint", [claim]) if self.example(claim) => {}
             ("constraint", [claim]) => self.claims.push(self.symbols.claim(claim)?),
-            ("assume", [premise]) if self.target.as_ref().is_some_and(|(_, task, _)| !task.examples.is_empty()) => {
-                return Err(Fault::new(&premise.span, "an assumption follows examples").help("move it before them"));
-            }
             ("assume", [premise]) => self.assumptions.push(self.symbols.formula(premise)?),
-            ("set-logic" | "set-info" | "set-option" | "set-options" | "set-feature" | "check-synth", _) => {}
+            ("set-logic" | "set-info" | "set-option" | "set-options" | "set-feature", _) => {}
             ("define-sort", [name, .., sort]) => self.symbols.define_sort(name, sort)?,
             ("define-fun", [name, parameters, sort, body]) => self.symbols.define(name, parameters, sort, body)?,
             ("declare-var", [name, sort]) => self.symbols.declare(name, sort)?,
@@ -112,7 +122,9 @@ impl<'a> Reader<'a> {
                 });
             }
         }
-        Ok(())
+        let formulas = self.claims.len() + self.assumptions.len();
+        at_most(SYGUS_ITEMS, formulas, "constraints that are no plain examples", &command.span)?;
+        at_most(SYGUS_ITEMS, self.symbols.variables.len(), "variables", &command.span)
     }
 
     fn synth_fun(
@@ -136,16 +148,20 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// Takes `(= (f LITERALS) LITERAL)` as an example, without building a term. Anything else is left alone.
+    /// Takes `(= (f LITERALS) LITERAL)`, either way round, as an example without building a term.
     fn example(&mut self, claim: &Sexp) -> bool {
-        let (Some((function, task, _)), Some(("=", [call, result]))) = (&mut self.target, claim.form()) else {
+        let (Some((function, task, _)), Some(("=", [left, right]))) = (&mut self.target, claim.form()) else {
             return false;
         };
-        let Some((_, arguments)) = call.form().filter(|(name, _)| *name == function.name) else { return false };
+        let Some((arguments, result)) = [(left, right), (right, left)].into_iter().find_map(|(call, result)| {
+            call.form().filter(|(name, _)| *name == function.name).map(|(_, arguments)| (arguments, result))
+        }) else {
+            return false;
+        };
         let typed =
             |(sexp, ty): (&Sexp, &Type)| literal(sexp).ok()?.filter(|(_, own)| own == ty).map(|(value, _)| value);
         let inputs: Option<Vec<_>> = arguments.iter().zip(&function.operands).map(typed).collect();
-        let is_plain = arguments.len() == function.operands.len() && self.assumptions.is_empty();
+        let is_plain = arguments.len() == function.operands.len() && !self.has_assumptions;
         let example = inputs.zip(typed((result, &function.result))).filter(|_| is_plain);
         example.is_some_and(|(inputs, output)| task.examples.push(&task.grammar.inputs, &inputs, &output).is_ok())
     }

@@ -1,13 +1,13 @@
 //! Sorts and terms, and the symbols that a file declares for them.
 
 use foldhash::HashMap;
-use noisyn_core::{Library, Node, NodeId, Op, Term, TermBuilder, Type};
+use noisyn_core::{Library, Node, NodeId, Op, Term, TermBuilder, Type, Value};
 
 use super::answer::Spelling;
 use super::literal::{bit_vector, literal};
 use super::sexp::Sexp;
-use crate::error::{Fault, Span};
-use crate::limits::descend;
+use crate::error::{Fault, Span, at_most};
+use crate::limits::{SYGUS_ITEMS, descend};
 use crate::operators::Operators;
 
 /// Names from before SMT-LIB 2.6, with today's.
@@ -21,7 +21,7 @@ const OLD_NAMES: [(&str, &str); 5] = [
 /// The operators that SMT-LIB lets take more than two operands, by how they are then read.
 const LEFT_ASSOCIATIVE: [&str; 15] =
     ["and", "or", "xor", "+", "-", "*", "div", "bvand", "bvor", "bvxor", "bvadd", "bvsub", "bvmul", "concat", "str.++"];
-const CHAINABLE: [&str; 5] = ["=", "<", "<=", ">", ">="];
+const CHAINABLE: [&str; 7] = ["=", "<", "<=", ">", ">=", "str.<", "str.<="];
 
 pub(super) struct Symbols<'a> {
     operators: Operators<'a>,
@@ -78,6 +78,7 @@ impl<'a> Symbols<'a> {
                 return Err(twice(name, &parameter.span));
             }
             parameters.push((name, self.sort(sort)?));
+            at_most(SYGUS_ITEMS, parameters.len(), "parameters", &parameter.span)?;
         }
         Ok(parameters)
     }
@@ -152,7 +153,12 @@ impl<'a> Symbols<'a> {
         }
         let (head, operands) = match (sexp.form(), sexp.list()) {
             (Some(("let", [bindings, body])), _) => return descend(|| self.bind(bindings, body, frame)),
-            (Some(("!", [annotated, ..])), _) => return self.term(annotated, frame),
+            (Some(("!", [annotated, ..])), _) => return descend(|| self.term(annotated, frame)),
+            (Some(("as", [qualified, sort])), _) => {
+                let (node, wanted) = (descend(|| self.term(qualified, frame))?, self.sort(sort)?);
+                let found = frame.builder.node(node).ty();
+                return if found == wanted { Ok(node) } else { Err(wrong_sort(found, wanted, &qualified.span)) };
+            }
             (Some((word @ ("forall" | "exists"), _)), _) => {
                 return Err(Fault::new(&sexp.span, format!("noisyn cannot read `{word}` here"))
                     .help("a `forall` may stand only at the start of a constraint"));
@@ -246,33 +252,38 @@ impl<'a> Symbols<'a> {
         let is_derived = match types {
             [_] => matches!(name, "and" | "or"),
             _ => types.len() > 2 && is_many(),
-        };
+        } || (name == "divisible" && matches!((indices, types), ([1..=u32::MAX], [Type::Int])));
         if !is_derived {
             return self.operators.resolve(name, indices, types, at);
         }
         // It stays one operator, so that an answer can be written as the grammar has it.
-        let key = (name.to_owned(), types.to_vec());
+        let spelled = indices.iter().fold(name.to_owned(), |name, index| format!("{name}_{index}"));
+        let key = (spelled.clone(), types.to_vec());
         if !self.derived.contains_key(&key) {
-            let Some(body) = self.derive(name, types, at) else { return Ok(None) };
-            self.derived.insert(key.clone(), self.operators.define(name, types, body, at)?);
+            let Some(body) = self.derive(name, indices, types, at) else { return Ok(None) };
+            self.derived.insert(key.clone(), self.operators.define(&spelled, types, body, at)?);
         }
         Ok(self.derived.get(&key).cloned())
     }
 
-    /// The meaning of an operator that the library has only for two operands.
-    fn derive(&mut self, name: &str, types: &[Type], at: &Span) -> Option<Term> {
+    /// The meaning of an operator that the library lacks, or has only for two operands.
+    fn derive(&mut self, name: &str, indices: &[u32], types: &[Type], at: &Span) -> Option<Term> {
         /// `distinct` compares every pair.
         const MOST_DISTINCT: usize = 256;
         let mut builder = TermBuilder::default();
         let holes: Vec<_> = types.iter().enumerate().map(|(number, &ty)| builder.add(Node::Hole(number, ty))).collect();
+        let numbers: Vec<_> =
+            indices.iter().chain(&[0]).map(|&n| builder.add(Node::Literal(Value::Int(n.into()), Type::Int))).collect();
         let mut apply = |name, a: NodeId, b: NodeId| {
             let op = self.operators.resolve(name, &[], &[builder.node(a).ty(), builder.node(b).ty()], at).ok()??;
             Some(builder.apply(&op, &[a, b]))
         };
         let (parts, join): (Vec<_>, _) = match name {
-            "=>" => {
+            "=>" if indices.is_empty() => {
                 (vec![holes.iter().copied().map(Some).rev().reduce(|then, when| apply(name, when?, then?))??], "and")
             }
+            "divisible" => (vec![apply("mod", holes[0], numbers[0])?, numbers[1]], "="),
+            _ if !indices.is_empty() => return None,
             "distinct" if holes.len() > MOST_DISTINCT => return None,
             "distinct" => {
                 let pairs = holes.iter().enumerate().flat_map(|(i, &b)| holes[..i].iter().map(move |&a| (a, b)));

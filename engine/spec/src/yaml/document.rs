@@ -3,13 +3,13 @@
 //! `serde_yaml` keeps no spans, but an error raised while a value is read carries that value's position. So the
 //! checker names values by their [`Path`], and a mistake is placed by reading the text again and failing there.
 
-use std::collections::HashSet;
 use std::fmt;
 
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
 use crate::error::{Error, Fault, Span};
-use crate::limits::{NESTING, SPEC_BYTES, SPEC_VALUES};
+use crate::limits::{NESTING, SPEC_BYTES};
+use crate::syntax::BRANCH_HELP;
 
 /// The way from the root of a document to a key or a value.
 #[derive(Clone, Debug, Default)]
@@ -59,8 +59,7 @@ impl Document {
 
     pub fn read<T: DeserializeOwned>(&self) -> Result<T, Error> {
         self.check_size().map_err(|fault| fault.locate(&self.origin, &self.source))?;
-        let mut budget = Budget { values: SPEC_VALUES, bytes: SPEC_BYTES };
-        (&mut budget).deserialize(self.deserializer()).map_err(|error| self.explain(&error))?;
+        super::budget::check(self.deserializer()).map_err(|error| self.explain(&error))?;
         T::deserialize(self.deserializer()).map_err(|error| self.explain(&error))
     }
 
@@ -108,7 +107,17 @@ impl Document {
         let starts = [OURS, "unknown field", "unknown variant", "missing field", "invalid "];
         let said = &said[starts.iter().filter_map(|start| said.find(start)).min().unwrap_or(0)..];
         let mut quoted = said.split('`').skip(1).step_by(2);
-        let fault = if let Some((message, help)) = said.strip_prefix(OURS).and_then(|ours| ours.split_once(OURS)) {
+        let line_start = self.source[..start].rfind('\n').map_or(0, |at| at + 1);
+        let line = self.source[line_start..].lines().next().unwrap_or("").split(" #").next().unwrap_or("");
+        let is_branch = line.split_once(" ? ").is_some_and(|(_, arms)| arms.contains(": "));
+        let fault = if is_branch {
+            Fault::new(&span, "YAML reads the `:` of `c ? a : b` as the end of a key").help(BRANCH_HELP)
+        } else if said.starts_with("invalid type")
+            && [":=", " -> "].iter().any(|arrow| said.contains(arrow) || line.contains(arrow))
+        {
+            Fault::new(&span, "a grammar is a map from nonterminals to lists of rules")
+                .help("write `S ::= x | S + S` as `S: [x, S + S]`")
+        } else if let Some((message, help)) = said.strip_prefix(OURS).and_then(|ours| ours.split_once(OURS)) {
             Fault::new(&span, message).help(help)
         } else if said.starts_with("unknown ") {
             let (name, known) = (quoted.next().unwrap_or(""), quoted.collect::<Vec<_>>());
@@ -224,92 +233,5 @@ impl Visitor<'_> for SeekKey<'_> {
             Step::Key(sought) if sought == key => Err(E::custom("found")),
             step => Ok(matches!(step, Step::Value(sought) if sought == key)),
         }
-    }
-}
-
-/// What a document may still expand to. Reading with it refuses tags too: YAML would drop the `!` of `! Cond`.
-struct Budget {
-    values: usize,
-    bytes: usize,
-}
-
-impl Budget {
-    fn spend<E: de::Error>(&mut self, bytes: usize) -> Result<(), E> {
-        let message =
-            || format!("with its aliases expanded, a spec may have {SPEC_VALUES} values and {SPEC_BYTES} bytes");
-        let left = self.values.checked_sub(1).zip(self.bytes.checked_sub(bytes));
-        (self.values, self.bytes) = left.ok_or_else(|| refuse(message(), "share rules through a nonterminal"))?;
-        Ok(())
-    }
-}
-
-impl<'de> DeserializeSeed<'de> for &mut Budget {
-    type Value = ();
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
-        deserializer.deserialize_any(self)
-    }
-}
-
-macro_rules! spend_on {
-    ($($method:ident($($scalar:ty)?)),*) => {
-        $(fn $method<E: de::Error>(self $(, _: $scalar)?) -> Result<(), E> { self.spend(0) })*
-    };
-}
-
-impl<'de> Visitor<'de> for &mut Budget {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a YAML value")
-    }
-
-    spend_on!(visit_unit(), visit_none(), visit_bool(bool), visit_f64(f64));
-    spend_on!(visit_i64(i64), visit_u64(u64), visit_i128(i128), visit_u128(u128));
-
-    fn visit_str<E: de::Error>(self, text: &str) -> Result<(), E> {
-        self.spend(text.len())
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
-        while items.next_element_seed(&mut *self)?.is_some() {}
-        self.spend(0)
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<(), A::Error> {
-        let mut keys = HashSet::new();
-        while let Some(length) = entries.next_key_seed(NewKey(&mut keys))? {
-            self.spend(length)?;
-            entries.next_value_seed(&mut *self)?;
-        }
-        self.spend(0)
-    }
-
-    fn visit_enum<A: de::EnumAccess<'de>>(self, _: A) -> Result<(), A::Error> {
-        Err(refuse("YAML reads a leading `!` as a tag", "put the value in quotes"))
-    }
-}
-
-/// Reads a key that its map does not have yet, and gives its length. `serde` would let the later value win.
-struct NewKey<'a>(&'a mut HashSet<String>);
-
-impl<'de> DeserializeSeed<'de> for NewKey<'_> {
-    type Value = usize;
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<usize, D::Error> {
-        deserializer.deserialize_str(self)
-    }
-}
-
-impl Visitor<'_> for NewKey<'_> {
-    type Value = usize;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a name")
-    }
-
-    fn visit_str<E: de::Error>(self, key: &str) -> Result<usize, E> {
-        let twice = || refuse(format_args!("the key `{key}` stands twice"), "keep one of the two, or merge them");
-        self.0.insert(key.to_owned()).then_some(key.len()).ok_or_else(twice)
     }
 }

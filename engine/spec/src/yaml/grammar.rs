@@ -5,8 +5,9 @@ use noisyn_core::{Grammar, Node, Nonterminal, Rule, Term, Type};
 use super::document::{Document, Path};
 use super::raw::{self, Entries, Form};
 use super::{Inputs, Placed};
-use crate::error::{Error, Fault};
+use crate::error::{Error, Fault, at_most};
 use crate::infer::{Checked, Checker, Gap, Scope};
+use crate::limits::{EXPANSION, NAMES};
 use crate::syntax::{self, Expr};
 
 pub(super) struct Parsed {
@@ -19,6 +20,29 @@ struct Symbol {
     name: String,
     ty: Option<Placed<()>>,
     rules: Vec<(Placed<Expr>, Option<f64>)>,
+}
+
+impl Symbol {
+    fn bnf_help(&self) -> Option<String> {
+        if let [(rule, _)] = &self.rules[..] { bnf_help(&self.name, &rule.text) } else { None }
+    }
+}
+
+/// How to write a nonterminal's only rule, if it looks like several with `|` between them.
+fn bnf_help(name: &str, rule: &str) -> Option<String> {
+    let is_plain = |c: char| c.is_alphanumeric() || " _+-*/()".contains(c);
+    let quoted = |rule: &str| match rule.chars().all(is_plain) && !rule.starts_with("- ") {
+        true => rule.to_owned(),
+        false => format!("'{}'", rule.replace('\'', "''")),
+    };
+    let rules: Vec<_> = syntax::alternatives(rule).into_iter().map(quoted).collect();
+    (rules.len() > 1).then(|| {
+        format!(
+            "list the rules: `{name}: [{}]`. If you mean one rule, write `{name}: [{}]`",
+            rules.join(", "),
+            quoted(rule)
+        )
+    })
 }
 
 impl Parsed {
@@ -37,6 +61,7 @@ impl Parsed {
                 "add a nonterminal, such as `S: [x, S + S]`",
             ));
         }
+        at_most(NAMES, entries.len(), "nonterminals", &(0..0)).map_err(|fault| document.within(&top, "", fault))?;
         let mut symbols = Vec::new();
         for (name, form) in entries {
             if matches!(inputs, Inputs::Named(inputs) if inputs.iter().any(|(input, _)| *input == name)) {
@@ -44,7 +69,14 @@ impl Parsed {
                 return Err(document.refuse(&top.key(&name), &name, message, "rename the nonterminal"));
             }
             let (ty, rules) = match form {
-                Form::Plain(rule) => (None, vec![Form::Plain(rule)]),
+                // Read as one rule, `K: 1 | 2` would silently be the constant 3.
+                Form::Plain(rule) => match bnf_help(&name, &rule.0) {
+                    Some(help) => {
+                        let message = "`|` is the bitwise or, and does not separate rules";
+                        return Err(document.refuse(&top.value(&name), &rule.0, message, help));
+                    }
+                    None => (None, vec![Form::Plain(rule)]),
+                },
                 Form::List(rules) => (None, rules),
                 Form::Map(nonterminal) => (nonterminal.r#type, nonterminal.rules),
             };
@@ -55,6 +87,21 @@ impl Parsed {
             symbols.push(Symbol { name, ty, rules });
         }
         Ok(Self { symbols, max_nodes })
+    }
+
+    /// The nonterminals that no derivation from the first one meets.
+    pub fn unreachable(&self) -> impl Iterator<Item = &str> {
+        let mut reached = vec![&self.symbols[0]];
+        for visited in 0..self.symbols.len() {
+            for (rule, _) in reached.get(visited).copied().into_iter().flat_map(|symbol| &symbol.rules) {
+                rule.parsed.free_names(&mut Vec::new(), &mut |name| {
+                    if reached.iter().all(|symbol| symbol.name != name) {
+                        reached.extend(self.symbols.iter().find(|symbol| symbol.name == name));
+                    }
+                });
+            }
+        }
+        self.symbols.iter().map(|symbol| &*symbol.name).filter(move |name| reached.iter().all(|own| own.name != *name))
     }
 
     pub fn check(
@@ -73,21 +120,23 @@ impl Parsed {
             for (rule, weight) in &symbol.rules {
                 let checked = checker.check(&rule.parsed, &scope, Some(types[id].1[0]));
                 let added = checked.and_then(|checked| builder.add(id, checked, *weight, &rule.parsed));
-                added.map_err(|fault| document.place(rule, fault))?;
+                added
+                    .map_err(|fault| document.place(rule, Fault { help: symbol.bnf_help().or(fault.help), ..fault }))?;
             }
         }
         let refuse =
             |name: &str, message: String, help| document.refuse(&Path::top("grammar").key(name), name, message, help);
         // A nonterminal often derives nothing because a later one does not, so the last is the one to mend.
         let sizes = builder.grammar.least_sizes();
-        if let Some((Symbol { name, .. }, _)) = self.symbols.iter().zip(&sizes).rfind(|(_, size)| size.is_none()) {
+        if let Some((symbol, _)) = self.symbols.iter().zip(&sizes).rfind(|(_, size)| size.is_none()) {
             let help = "give it a rule that ends, such as an input, a literal or `constant`";
-            return Err(refuse(name, format!("`{name}` derives nothing"), help));
+            let help = symbol.bnf_help().unwrap_or_else(|| help.to_owned());
+            return Err(refuse(&symbol.name, format!("`{}` derives nothing", symbol.name), help));
         }
         let start = &self.symbols[0].name;
         let grammar = builder.finish().ok_or_else(|| {
             let message = format!("`{start}` derives nothing from this data, which has no input of the type it needs");
-            refuse(start, message, "declare `inputs`, or add a rule that converts another type")
+            refuse(start, message, "declare `inputs`, or add a rule that converts another type".to_owned())
         })?;
         match (grammar.least_sizes()[0], self.max_nodes) {
             (Some(least), Some(most)) if least > most => {
@@ -189,6 +238,7 @@ impl Builder {
             self.grammar.nonterminals[id].constants = true;
             return Ok(());
         }
+        at_most(EXPANSION, pattern.size(), "nodes in this rule", &expr.span)?;
         let mut types: Vec<_> = holes(&pattern).collect();
         types.sort_unstable();
         if types.len() != gaps.len() || !crate::patterns::is_linear(&pattern) {

@@ -1,5 +1,6 @@
 //! YAML specs: read once, then checked against the columns of some data.
 
+mod budget;
 mod document;
 mod grammar;
 mod objective;
@@ -221,6 +222,11 @@ impl Spec {
     /// How far a float or decimal may be from the output and still be right, if the spec says.
     pub fn tolerance(&self) -> Option<f64> {
         self.0.tolerance
+    }
+
+    /// The nonterminals that no program uses, since no rule leads to them from the first.
+    pub fn unreachable(&self) -> Vec<&str> {
+        self.0.grammar.unreachable().collect()
     }
 
     /// An error about a top-level key's value that only the caller can see, such as an unknown generator.

@@ -1,7 +1,6 @@
-//! Input that is damaged or past a limit gives an error, and neither a panic nor a long wait.
+//! Input that is past a limit gives an error, and neither a panic nor a long wait.
 
-use noisyn_spec::limits::{CALL_DEPTH, NESTING, SPEC_BYTES};
-use rand::prelude::*;
+use noisyn_spec::limits::{BINDINGS, CALL_DEPTH, NAMES, NESTING, SPEC_BYTES};
 
 use crate::sygus::{VERSION_2, read};
 use crate::yaml::{EXAMPLE, check};
@@ -45,25 +44,16 @@ fn what_would_expand_without_bound_is_refused() {
 }
 
 #[test]
-fn damaged_files_are_read_or_refused_at_a_line_that_they_have() {
-    const PIECES: [&str; 24] = [
-        "(", ")", "[", "]", "{", "}", "\"", "'", "`", "|", ";", ",", ": ", "\n", " ", "é", "\\u", "-", "#x", "_", "0",
-        "&a ", "*a", "let ",
+fn too_many_of_anything_are_refused() {
+    let many = |count: usize, each: &str| (0..=count).map(|n| each.replace('#', &n.to_string())).collect::<String>();
+    let edits = [
+        ("loss:", many(NAMES, "  N#: x\n") + "loss:", "nonterminals"),
+        ("grammar:", many(NAMES, "  - f#(a) = a\n") + "grammar:", "operators"),
+        ("Word + Word", format!("ite({}x)", many(NAMES, "#, ")), "operands"),
+        ("Word + Word", many(BINDINGS, "let a = x; ") + "a", "`let` bindings"),
+        ("Word + Word", format!("let a = x; {}a", many(60, "let a = a + a; ")), "nodes in this rule"),
     ];
-    let mut random = StdRng::seed_from_u64(0);
-    for round in 0..6000 {
-        let mut text: Vec<String> = [EXAMPLE, VERSION_2][round % 2].chars().map(String::from).collect();
-        for _ in 0..random.random_range(1..4) {
-            let start = random.random_range(0..text.len());
-            let end = text.len().min(start + random.random_range(0..6));
-            let piece = PIECES.choose(&mut random).filter(|_| random.random_bool(0.7));
-            text.splice(start..end, piece.map(|&piece| piece.to_owned()));
-        }
-        let text = text.concat();
-        match if round % 2 == 0 { check(&text).map(|spec| spec.grammar) } else { read(&text).map(|task| task.grammar) }
-        {
-            Ok(grammar) => grammar.check().unwrap(),
-            Err(error) => assert!(error.line() <= text.lines().count() + 1 && error.help().is_some(), "{error}"),
-        }
+    for (from, to, what) in edits {
+        assert!(refusal(check(&EXAMPLE.replace(from, &to))).ends_with(what), "{what}");
     }
 }

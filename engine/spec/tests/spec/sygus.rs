@@ -100,12 +100,20 @@ fn constraints_become_examples_equations_or_a_formula() {
 }
 
 #[test]
+fn an_assumption_weakens_earlier_examples_too() {
+    let task = read(&VERSION_2.replace("(check-synth)", "(declare-var b Bool) (assume b)")).unwrap();
+    assert!(task.examples.is_empty());
+    assert_eq!(task.constraints.unwrap().equations.unwrap()[0].guard.to_string(), "x0");
+}
+
+#[test]
 fn mistakes_are_placed_and_explained() {
     let edits = [
         ("(check-synth)", "(check-synth"),
         ("(check-synth)", "(check-synth))"),
         ("(check-synth)", "(set-info :a \"b)"),
         ("(check-synth)", "(chek-synth)"),
+        ("(check-synth)", "(check-synth) (constraint true)"),
         ("(check-synth)", "(declare-var x)"),
         ("(check-synth)", "(synth-fun g () Bool)"),
         ("(check-synth)", "(declare-var r Real)"),

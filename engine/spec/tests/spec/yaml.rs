@@ -214,6 +214,27 @@ fn mistakes_are_placed_and_explained() {
 }
 
 #[test]
+fn habits_from_other_tools_are_met_with_the_fix() {
+    let grammars = [
+        "S: x | 1 | rotl(S, S)",
+        "S: [x, K]\n  K: 1 | 2",
+        "S:\n  - x | S + S",
+        "S ::= x | S + S",
+        "- S -> x | S + S",
+        "S: [x, const]",
+        "S: [x, const(u8)]",
+        "S: [x, gray_code(S)]",
+        "S:\n  - x < 1 ? S : x",
+        "S: [x, x < 1 ? S : x]",
+        "S: [x, 'x < 1 ? S : x']",
+    ];
+    let spec = |grammar: &str| format!("version: 1\ninputs: {{ x: u8 }}\noutput: u8\ngrammar:\n  {grammar}\n");
+    assert_snapshot!(grammars.map(|grammar| format!("{}\n\n", check(&spec(grammar)).unwrap_err())).concat());
+    assert_eq!(outline(&check(&spec("S: [x | 1]")).unwrap().grammar), "S: u8 = x | 1\n");
+    assert_eq!(Spec::parse("", &spec("K: [1, L]\n  S: [x, S + K]\n  L: 2")).unwrap().unreachable(), ["S"]);
+}
+
+#[test]
 fn the_schema_describes_every_key() {
     let schema: serde_json::Value = serde_json::from_str(&noisyn_spec::schema()).unwrap();
     assert_eq!(schema["required"], serde_json::json!(["version", "grammar"]));
