@@ -5,9 +5,9 @@ from __future__ import annotations
 
 import argparse
 import json
+import os
 import random
 import re
-import resource
 import shutil
 import statistics
 import string
@@ -26,7 +26,15 @@ SECTION_7_4 = {
     "Figure 9": FIGURE_9,
 }
 TOKEN = re.compile(r"""[\w$]+|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|::|->|\S""")
+MEMBER = re.compile(r"(?<=[\w)]\.)[a-z]\w*")
 ORDER = 6
+
+
+def finish(process: subprocess.Popen[bytes]) -> int:
+    """Waits for a process that must succeed, and returns the most megabytes that it held."""
+    _, process.returncode, usage = os.wait4(process.pid, 0)
+    assert process.returncode == 0, process.args
+    return usage.ru_maxrss >> 10
 
 
 class Bench:
@@ -40,6 +48,12 @@ class Bench:
 
     def run(self, *words: object) -> str:
         return subprocess.check_output([self.noisyn, *map(str, words), "--quiet"], text=True)
+
+    def measure(self, *words: object) -> tuple[float, int]:
+        """The seconds and megabytes of a command."""
+        start = time.perf_counter()
+        megabytes = finish(subprocess.Popen([self.noisyn, *map(str, words)], stdout=subprocess.DEVNULL))
+        return time.perf_counter() - start, megabytes
 
     def train(self, folder: Path, *words: object) -> str:
         return self.run("train", folder, "--language", self.language, "-o", self.model, *words)
@@ -148,9 +162,8 @@ def training(bench: Bench, copies: int = 1) -> None:
         rotation = bytes.maketrans(capitals, capitals[copy:] + capitals[:copy])
         for file in bench.files():
             bench.target("copies", file, f"-{copy}").write_bytes(file.read_bytes().translate(rotation))
-    start = time.perf_counter()
-    print(bench.train(folder))
-    print(f"{time.perf_counter() - start:.1f} s, {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss >> 10} MB")
+    seconds, megabytes = bench.measure("train", folder, "--language", bench.language, "-o", bench.model, "--quiet")
+    print(f"{seconds:.1f} s, {megabytes} MB; the model has {bench.model.stat().st_size / 1e6:.0f} MB")
 
 
 def tenfold(bench: Bench) -> None:
@@ -158,61 +171,112 @@ def tenfold(bench: Bench) -> None:
     training(bench, 10)
 
 
-def latency(bench: Bench) -> None:
-    """Opening --model, and LSP completions after an edit at random dots of the dev file nearest to 2,000 lines."""
-    openings = []
-    for _ in range(20):
-        start = time.perf_counter()
-        subprocess.run([bench.noisyn, "complete", bench.model, "--stdin"], input=b"", check=True)
-        openings.append(time.perf_counter() - start)
-    print(f"a process that opens the model: {1000 * statistics.median(openings):.1f} ms")
+class Editor:
+    """An LSP client with one open file."""
 
-    files = sorted(path for path in bench.dev.resolve().rglob("*.js") if path.is_file())
-    file = min(files, key=lambda path: abs(path.read_bytes().count(b"\n") - 2000))
-    project, text = bench.dev.resolve() / file.relative_to(bench.dev.resolve()).parts[0], file.read_text()
-    lines, document = text.split("\n"), {"uri": file.as_uri()}
-    server = subprocess.Popen([bench.noisyn, "lsp", bench.model], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    def __init__(self, bench: Bench, project: Path, file: Path) -> None:
+        command = [bench.noisyn, "lsp", str(bench.model)]
+        self.server = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self.document, self.text = {"uri": file.as_uri()}, file.read_text()
+        self.send("initialize", {"rootUri": project.as_uri(), "capabilities": {}}, True)
+        self.send("initialized", {})
+        self.send("textDocument/didOpen", {"textDocument": self.document | {"text": self.text}})
+        # The project is read in the background.
+        time.sleep(1.5)
 
-    def send(method: str, params: object, is_request: bool = False) -> None:
-        assert server.stdin and server.stdout
+    def send(self, method: str, params: object, is_request: bool = False) -> None:
+        requests, replies = self.server.stdin, self.server.stdout
+        assert requests and replies
         body = json.dumps({"jsonrpc": "2.0", "method": method, "params": params} | ({"id": 1} if is_request else {}))
-        server.stdin.write(f"Content-Length: {len(body)}\r\n\r\n{body}".encode())
-        server.stdin.flush()
+        requests.write(f"Content-Length: {len(body)}\r\n\r\n{body}".encode())
+        requests.flush()
         if is_request:
-            assert "result" in json.loads(server.stdout.read(int(server.stdout.readline().split()[1]) + 2))
+            assert "result" in json.loads(replies.read(int(replies.readline().split()[1]) + 2))
 
-    def set_line(line: int, content: str) -> None:
+    def set_line(self, line: int, content: str) -> None:
         whole = {"start": {"line": line, "character": 0}, "end": {"line": line, "character": 9999}}
         change = {"range": whole, "text": content}
-        send("textDocument/didChange", {"textDocument": document, "contentChanges": [change]})
+        self.send("textDocument/didChange", {"textDocument": self.document, "contentChanges": [change]})
 
-    send("initialize", {"rootUri": project.as_uri(), "capabilities": {}}, True)
-    send("initialized", {})
-    send("textDocument/didOpen", {"textDocument": document | {"text": text}})
-    time.sleep(1.5)
-    dots = [(number, dot) for number, line in enumerate(lines) for dot in re.finditer(r"(?<=[\w)]\.)[a-z]\w*", line)]
-    for title, keeps_rest in (("name missing", True), ("rest of the line missing", False)):
+    def times(self, count: int, keeps_rest: bool) -> list[float]:
+        """The seconds to delete a random member, or the rest of its line, and to complete there."""
+        lines = enumerate(self.text.split("\n"))
+        dots = [(number, dot) for number, line in lines for dot in MEMBER.finditer(line)]
         times = []
-        for number, dot in random.Random(0).choices(dots, k=500):
+        for number, dot in random.Random(0).choices(dots, k=count):
             start = time.perf_counter()
-            set_line(number, dot.string[: dot.start()] + (dot.string[dot.end() :] if keeps_rest else ""))
+            self.set_line(number, dot.string[: dot.start()] + (dot.string[dot.end() :] if keeps_rest else ""))
             position = {"line": number, "character": dot.start()}
-            send("textDocument/completion", {"textDocument": document, "position": position}, True)
-            times.append(1000 * (time.perf_counter() - start))
-            set_line(number, dot.string)
+            self.send("textDocument/completion", {"textDocument": self.document, "position": position}, True)
+            times.append(time.perf_counter() - start)
+            self.set_line(number, dot.string)
+        return times
+
+    def close(self) -> int:
+        """Ends the server, and returns the most megabytes that it held."""
+        self.send("shutdown", None, True)
+        self.send("exit", None)
+        return finish(self.server)
+
+
+def latency(bench: Bench) -> None:
+    """Opening --model, and LSP completions after an edit at random dots of the dev file nearest to 2,000 lines."""
+    (bench.scratch / "a.js").write_text("a.")
+    openings = [bench.measure("complete", bench.model, bench.scratch / "a.js:1:3")[0] for _ in range(20)]
+    print(f"a process that opens the model and completes once: {1000 * statistics.median(openings):.1f} ms")
+
+    dev = bench.dev.resolve()
+    files = sorted(path for path in dev.rglob("*.js") if path.is_file())
+    file = min(files, key=lambda path: abs(path.read_bytes().count(b"\n") - 2000))
+    editor = Editor(bench, dev / file.relative_to(dev).parts[0], file)
+    for title, keeps_rest in (("name missing", True), ("rest of the line missing", False)):
+        times = [1000 * seconds for seconds in editor.times(500, keeps_rest)]
         median, p99 = statistics.median(times), statistics.quantiles(times, n=100)[-1]
-        print(f"{len(lines)} lines, {len(text) // 1000} KB, {title}: median {median:.1f} ms, p99 {p99:.1f} ms")
-    send("shutdown", None, True)
-    send("exit", None)
-    server.communicate()
+        print(f"{len(editor.text.splitlines())} lines, {title}: median {median:.1f} ms, p99 {p99:.1f} ms")
+    editor.close()
+
+
+def made_up(seed: int, functions: int) -> str:
+    """JavaScript in which each of 50 kinds of object has its own members."""
+    rng, lines = random.Random(seed), []
+    for number in range(functions):
+        kinds = dict(zip("abc", rng.sample(range(50), 3), strict=True))
+        lines.append(f"function task{seed}_{number}(input) {{")
+        lines += [f"  const {name} = new Kind{kind}(input.field{rng.randrange(20)});" for name, kind in kinds.items()]
+        for name in rng.choices("abc", k=5):
+            lines.append(f"  if ({name}.ready) {name}.method{kinds[name]}_{rng.randrange(4)}({rng.choice('abc')});")
+        lines.append("}")
+    return "\n".join(lines) + "\n"
+
+
+def quick(bench: Bench) -> None:
+    """Train, complete and the language server on made-up code, and on ten times as much. It takes no corpus."""
+    print("| Command | Input | Seconds | MB |\n|---|---|---|---|")
+    for scale in (1, 10):
+        project, file = bench.scratch / f"project{scale}", bench.scratch / "open.js"
+        project.mkdir()
+        for number in range(30 * scale):
+            (project / f"{number}.js").write_text(made_up(number, 5))
+        file.write_text(made_up(1000, 50 * scale))
+        files, lines = f"{30 * scale} files", 500 * scale
+        trained = bench.measure("train", project, "--language", "javascript", "-o", bench.model, "--quiet")
+        completing = bench.measure("complete", bench.model, f"{file}:{lines - 1}:9", "--project", project)
+        editor = Editor(bench, project, file)
+        serving = statistics.median(editor.times(50, True)), editor.close()
+        for command, size, (seconds, megabytes) in (
+            ("train", files, trained),
+            ("complete --project", f"{lines} lines, {files}", completing),
+            ("lsp, an edit and a completion", f"{lines} lines, {files}", serving),
+        ):
+            print(f"| `{command}` | {size} | {seconds:.4f} | {megabytes} |")
 
 
 def main() -> None:
-    benchmarks = {run.__name__: run for run in (paper, single, ngram, training, tenfold, latency)}
+    benchmarks = {run.__name__: run for run in (paper, single, ngram, training, tenfold, latency, quick)}
     parser = argparse.ArgumentParser(description=__doc__)
     summaries = " ".join(f"{name}: {run.__doc__}" for name, run in benchmarks.items())
     parser.add_argument("benchmark", choices=benchmarks, help=summaries)
-    parser.add_argument("corpus", type=Path)
+    parser.add_argument("corpus", type=Path, nargs="?", default=Path("js"))
     parser.add_argument("--noisyn", default="noisyn", help="the binary")
     parser.add_argument("--language", default="javascript")
     parser.add_argument("--model", type=Path, help="where the model is kept")

@@ -19,6 +19,7 @@
 
 use std::path::Path;
 
+use noisyn_core::Host;
 pub use noisyn_tcond::*;
 
 use crate::{Engine, Error, ErrorKind, Item, Result, Search, Spec};
@@ -45,18 +46,28 @@ pub(crate) fn languages() -> Result<Vec<Item>> {
 impl Engine {
     /// Learns a completion model from the source files under a folder.
     pub fn train(&self, folder: impl AsRef<Path>, language: &Language, options: &Train) -> Result<Model> {
-        self.train_on(&Corpus::scan(folder, language, &options.search.start())?, language, options)
+        Ok(self.train_reporting(folder.as_ref(), language, options)?.0)
     }
 
-    /// As [`train`](Self::train), on files that were found already.
-    pub fn train_on(&self, corpus: &Corpus, language: &Language, options: &Train) -> Result<Model> {
-        let control = options.search.naming(&options.search.start(), vec!["cursor".into()]);
-        train(corpus, language, &self.recipe(options)?, self.registry(), &control).map_err(|error| {
+    /// As [`train`](Self::train), with the files that were found.
+    pub(crate) fn train_reporting(
+        &self,
+        folder: &Path,
+        language: &Language,
+        options: &Train,
+    ) -> Result<(Model, Corpus)> {
+        let unlimited = options.search.start();
+        let threads = Some(unlimited.threads().min(threads_within(unlimited.limits().memory)));
+        let search = Search { threads, ..options.search.clone() };
+        let (control, recipe) = (search.naming(&search.start(), vec!["cursor".into()]), self.recipe(options)?);
+        let corpus = Corpus::scan(folder, language, &control.share(0.25))?;
+        let model = train(&corpus, language, &recipe, self.registry(), &control).map_err(|error| {
             Error::new(
                 if options.search.cancel.is_cancelled() { ErrorKind::Cancelled } else { ErrorKind::Engine },
                 error,
             )
-        })
+        })?;
+        Ok((model, corpus))
     }
 
     /// What these options say about training.

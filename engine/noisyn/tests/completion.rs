@@ -5,9 +5,20 @@ use std::process::{Child, ChildStdout};
 
 use insta::assert_snapshot;
 use noisyn::completion::{Completer, Model};
+use rand::prelude::*;
 use serde_json::{Value, json};
 
-use crate::helper::Scratch;
+use crate::helper::{Scratch, project_file};
+
+/// What the first release trained on the doors and pumps below, with `fixtures/spec-1.yaml`.
+pub const MODEL_1: &[u8] = include_bytes!("fixtures/model-1");
+
+/// A folder with a trained `model`.
+fn with_model() -> Scratch {
+    let scratch = Scratch::with(&[]);
+    scratch.write("model", MODEL_1);
+    scratch
+}
 
 /// A folder with `code/`, of doors and pumps, and the `model` that these options give.
 fn trained(options: &[&str]) -> (Scratch, String) {
@@ -75,12 +86,74 @@ fn mistakes_are_named() {
     assert!(!scratch.path("m").exists());
 }
 
+#[test]
+fn a_model_and_a_spec_of_the_first_formats_still_work() {
+    let model = Model::from_bytes(MODEL_1, None).unwrap();
+    let ranking = |text: &str| {
+        let candidates = Completer::new(&model).complete("", text, "").unwrap().candidates;
+        let shown: Vec<_> = candidates.iter().map(|found| format!("{} {:.2}", found.text, found.probability)).collect();
+        format!("{text} {}\n", shown.join(", "))
+    };
+    let rankings = ["pump.start(); pump.", "tank.fill(); door.open(); tank.", "a.b.c; x.s"].map(ranking).concat();
+    let spec = format!("{}/tests/fixtures/spec-1.yaml", env!("CARGO_MANIFEST_DIR"));
+    assert!(trained(&["--spec", &spec]).1.contains("Wrote model"));
+    let scratch = Scratch::with(&[("spec.yaml", include_str!("fixtures/grammar-1.yaml"))]);
+    assert_snapshot!(rankings + &scratch.run("check spec.yaml").output());
+}
+
+/// A limit on the size of files kills the process midway. If the signal is ignored, the write fails as on a full disk.
+#[test]
+#[cfg(unix)]
+fn a_kill_or_a_full_disk_leaves_the_old_model_whole() {
+    let (scratch, _) = trained(&["--spec", "tcond-paper", "--program", "Left WriteValue"]);
+    scratch.write("model", "old");
+    for (trap, code) in [("", None), ("trap '' XFSZ;", Some(2))] {
+        let script = format!(
+            "ulimit -c 0; ulimit -f 1; {trap} exec \"$0\" train code -l javascript -o model --spec tcond-paper --program Left"
+        );
+        let mut shell = std::process::Command::new("sh");
+        let output = shell.args(["-c", &script, env!("CARGO_BIN_EXE_noisyn")]).current_dir(scratch.path("")).output();
+        assert_eq!((output.unwrap().status.code(), scratch.read("model").as_str()), (code, "old"));
+    }
+}
+
+#[test]
+fn a_session_outlives_its_model_file_and_ends_quietly_on_a_closed_pipe() {
+    let (scratch, request) = (with_model(), b"{\"text\": \"pump.start(); pump.\"}\n");
+    let mut session = scratch.command(&["complete", "model", "--stdin"]).spawn().unwrap();
+    let (mut input, mut replies) =
+        (session.stdin.take().unwrap(), BufReader::new(session.stdout.take().unwrap()).lines());
+    for _ in 0..2 {
+        input.write_all(request).unwrap();
+        assert!(replies.next().unwrap().unwrap().contains("stop"));
+        scratch.write("model", "");
+    }
+    drop(replies);
+    while input.write_all(request).is_ok() {}
+    let output = session.wait_with_output().unwrap();
+    assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+}
+
+#[test]
+fn lines_may_end_in_any_way() {
+    let scratch = with_model();
+    for end in ["\n", "\r\n", "\r"] {
+        scratch.write("a.js", format!("pump.start();{end}pump.{end}"));
+        assert_eq!(scratch.run("complete model a.js:2:6 --json").json()["candidates"][0]["text"], "stop");
+    }
+}
+
 struct Editor {
     server: Child,
     replies: BufReader<ChildStdout>,
 }
 
 impl Editor {
+    fn start(scratch: &Scratch) -> Self {
+        let mut server = scratch.command(&["lsp", "model"]).spawn().unwrap();
+        Self { replies: BufReader::new(server.stdout.take().unwrap()), server }
+    }
+
     fn send(&mut self, mut message: Value) {
         message["jsonrpc"] = "2.0".into();
         let message = message.to_string();
@@ -93,6 +166,10 @@ impl Editor {
 
     fn ask(&mut self, method: &str, params: Value) -> Value {
         self.send(json!({ "id": 1, "method": method, "params": params }));
+        self.reply()
+    }
+
+    fn reply(&mut self) -> Value {
         let head: String =
             self.replies.by_ref().lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect();
         let mut body = vec![0; head.trim_start_matches("Content-Length: ").parse().unwrap()];
@@ -103,15 +180,14 @@ impl Editor {
 
 #[test]
 fn the_server_follows_edits_and_the_project_in_each_encoding() {
-    let (scratch, _) = trained(&[]);
+    let scratch = with_model();
     for (offered, encoding, width) in
         [(json!(null), "utf-16", 2), (json!(["x", "utf-8"]), "utf-8", 4), (json!(["utf-32"]), "utf-32", 1)]
     {
         let folder = format!("my {encoding}");
         std::fs::create_dir(scratch.path(&folder)).unwrap();
         let root = format!("file://{}", scratch.path(&folder).display()).replace(' ', "%20");
-        let mut server = scratch.command(&["lsp", "model"]).spawn().unwrap();
-        let mut editor = Editor { replies: BufReader::new(server.stdout.take().unwrap()), server };
+        let mut editor = Editor::start(&scratch);
         let welcome = editor.ask(
             "initialize",
             json!({ "rootUri": root, "capabilities": { "general": { "positionEncodings": offered } } }),
@@ -153,4 +229,62 @@ fn the_server_follows_edits_and_the_project_in_each_encoding() {
         editor.notify("exit", Value::Null);
         assert!(editor.server.wait().unwrap().success());
     }
+}
+
+#[test]
+fn the_server_keeps_to_the_life_cycle() {
+    let scratch = with_model();
+    let mut editor = Editor::start(&scratch);
+    let mut code = |method| editor.ask(method, json!({}))["error"]["code"].as_i64();
+    let methods = ["shutdown", "initialize", "initialize", "$/unknown", "shutdown", "textDocument/completion"];
+    assert_eq!(methods.map(&mut code), [Some(-32002), None, Some(-32600), Some(-32601), None, Some(-32600)]);
+    write!(editor.server.stdin.as_mut().unwrap(), "Content-Length: 1\r\n\r\n{{").unwrap();
+    assert_eq!(editor.reply()["error"]["code"], -32700);
+    let mut hasty = Editor::start(&scratch);
+    for (editor, code) in [(&mut editor, 0), (&mut hasty, 1)] {
+        editor.notify("$/cancelRequest", json!({ "id": 1 }));
+        editor.notify("exit", Value::Null);
+        assert_eq!(editor.server.wait().unwrap().code(), Some(code));
+    }
+}
+
+/// `NOISYN_CASES` sets the number of edits.
+#[test]
+#[cfg(target_os = "linux")]
+fn the_server_does_not_grow_under_random_edits() {
+    const PIECES: [&str; 16] =
+        ["", "", "", ".", "(", ")", "{", "}", "\n", "\r\n", "'", "`", "/*", "🚪", "if ", "cart.items."];
+    let edits = std::env::var("NOISYN_CASES").map_or(4000, |count| count.parse().unwrap());
+    let (scratch, text) = (with_model(), project_file("plugins/tcond/tests/samples/cart.js"));
+    let (mut editor, mut random) = (Editor::start(&scratch), StdRng::seed_from_u64(0));
+    editor.ask("initialize", json!({}));
+    let file = json!({ "uri": "file:///cart.js" });
+    editor.notify("textDocument/didOpen", json!({ "textDocument": { "uri": file["uri"], "text": text } }));
+    let mut kilobytes = Vec::new();
+    for edit in 1..=edits {
+        let (line, character) = (random.random_range(0..30), random.random_range(0..60));
+        let start = json!({ "line": line, "character": character });
+        let end = json!({ "line": line + i32::from(random.random_ratio(1, 20)), "character": character + random.random_range(0..4) });
+        let piece = if random.random_ratio(1, 4) {
+            format!("name{edit}")
+        } else {
+            PIECES.choose(&mut random).unwrap().to_string()
+        };
+        let change = match edit % 200 {
+            0 => json!({ "text": text }),
+            _ => json!({ "range": { "start": start, "end": end }, "text": piece }),
+        };
+        editor.notify("textDocument/didChange", json!({ "textDocument": file, "contentChanges": [change] }));
+        let reply = editor.ask("textDocument/completion", json!({ "textDocument": file, "position": start }));
+        assert!(reply["result"]["items"].is_array(), "edit {edit}: {reply}");
+        if edit % (edits / 4) == 0 {
+            let status = std::fs::read_to_string(format!("/proc/{}/status", editor.server.id())).unwrap();
+            let held = status.split_once("VmData:").unwrap().1.split_whitespace().next().unwrap();
+            kilobytes.push(held.parse::<usize>().unwrap());
+        }
+    }
+    println!("kilobytes after each quarter of {edits} edits: {kilobytes:?}");
+    assert!(kilobytes[3] < kilobytes[0] + 2048, "{kilobytes:?}");
+    drop(editor.server.stdin.take());
+    assert!(editor.server.wait().unwrap().success());
 }

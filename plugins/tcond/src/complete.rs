@@ -13,8 +13,10 @@ use crate::rank::{Pool, Question, Scope, describe};
 use crate::syntax::{Cursor, Reader};
 use crate::{Explanation, Model, Project, Target};
 
-/// The most text on either side of a cursor.
+/// The most bytes of text on either side of a cursor.
 const LONGEST_TEXT: usize = 8 << 20;
+/// The most bytes in a file or a request: text on both sides of the cursor, with room for escapes.
+pub const LONGEST_INPUT: u64 = 8 * LONGEST_TEXT as u64;
 /// The most earlier sites in the file's cache.
 const MOST_SITES: usize = 3000;
 /// What is left of the probability of a name that fits the typed letters only in another case.
@@ -144,18 +146,5 @@ impl Completer {
             prefix: prefix.clone(),
             target: Some(target),
         })
-    }
-}
-
-/// The byte offset of a line and a column, both from 1, in characters. The column may be one past the line's end.
-pub fn offset_of(text: &str, line: usize, column: usize) -> Result<usize> {
-    let Some(found) = line.checked_sub(1).and_then(|line| text.split('\n').nth(line)) else {
-        bail!("there is no line {line}; lines run from 1 to {}", text.split('\n').count());
-    };
-    let (start, found) = (found.as_ptr().addr() - text.as_ptr().addr(), found.trim_end_matches('\r'));
-    let mut columns = found.char_indices().map(|(at, _)| at).chain([found.len()]);
-    match column.checked_sub(1).and_then(|column| columns.nth(column)) {
-        Some(at) => Ok(start + at),
-        None => bail!("line {line} has no column {column}; columns run from 1 to {}", found.chars().count() + 1),
     }
 }

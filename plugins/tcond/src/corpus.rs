@@ -11,9 +11,12 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Language;
 use crate::store::FOLDS;
+use crate::syntax::{Reader, Tree};
 
 /// Nobody writes a larger file by hand.
-pub(crate) const LARGEST_FILE: usize = 1 << 20;
+const LARGEST_FILE: usize = 1 << 20;
+/// The files that are looked at between two readings of the clock.
+const BATCH: usize = 128;
 /// From this many subfolders on, a folder may hold projects and not be one.
 const FEWEST_PROJECTS: usize = 8;
 const MARKS_OF_A_PROJECT: [&str; 4] = [".git", ".hg", "src", "lib"];
@@ -57,6 +60,8 @@ pub struct Corpus {
     root: PathBuf,
     pub(crate) files: Vec<Source>,
     skipped: BTreeMap<Skip, usize>,
+    /// Whether the time ran out before the whole folder was walked.
+    is_partial: bool,
 }
 
 impl Corpus {
@@ -70,20 +75,29 @@ impl Corpus {
         Ok(corpus)
     }
 
-    pub(crate) fn of(root: &Path, paths: Vec<PathBuf>, host: &dyn Host) -> Self {
-        let inspect = |index: usize| {
-            let text = read_source(&root.join(&paths[index]))?;
+    pub(crate) fn of(root: &Path, mut paths: impl Iterator<Item = PathBuf>, host: &dyn Host) -> Self {
+        let inspect = |path: &Path| {
+            let text = read_source(&root.join(path))?;
             let squeezed: Vec<_> = text.bytes().filter(|byte| !byte.is_ascii_whitespace()).collect();
             check_written(&text).map(|()| (xxh3_64(&squeezed), text.len()))
         };
-        let (mut files, mut skipped, mut seen) = (Vec::new(), BTreeMap::new(), HashSet::default());
-        for (verdict, path) in parallel_map(host, paths.len(), inspect).into_iter().zip(paths) {
-            match verdict.and_then(|(hash, bytes)| if seen.insert(hash) { Ok(bytes) } else { Err(Skip::Duplicate) }) {
-                Ok(bytes) => files.push(Source { path, bytes, project: 0, fold: 0 }),
-                Err(reason) => *skipped.entry(reason).or_default() += 1,
+        let mut corpus = Self { root: root.into(), files: Vec::new(), skipped: BTreeMap::new(), is_partial: false };
+        let mut seen = HashSet::default();
+        loop {
+            let batch: Vec<_> = paths.by_ref().take(BATCH).collect();
+            corpus.is_partial = !batch.is_empty() && !corpus.is_empty() && host.should_stop();
+            if batch.is_empty() || corpus.is_partial {
+                break;
+            }
+            for (verdict, path) in
+                parallel_map(host, batch.len(), |index| inspect(&batch[index])).into_iter().zip(batch)
+            {
+                match verdict.and_then(|(hash, bytes)| seen.insert(hash).then_some(bytes).ok_or(Skip::Duplicate)) {
+                    Ok(bytes) => corpus.files.push(Source { path, bytes, project: 0, fold: 0 }),
+                    Err(reason) => *corpus.skipped.entry(reason).or_default() += 1,
+                }
             }
         }
-        let mut corpus = Self { root: root.into(), files, skipped };
         corpus.divide(corpus.holds_projects());
         corpus
     }
@@ -131,11 +145,30 @@ impl Corpus {
     /// Every `count`-th file, from the one at `index`.
     pub fn shard(&self, index: usize, count: usize) -> Self {
         let files = self.files.iter().skip(index).step_by(count.max(1)).cloned().collect();
-        Self { root: self.root.clone(), files, skipped: BTreeMap::new() }
+        Self { root: self.root.clone(), files, skipped: BTreeMap::new(), is_partial: self.is_partial }
     }
 
     pub(crate) fn projects(&self) -> impl Iterator<Item = &[Source]> {
         self.files.chunk_by(|a, b| a.project == b.project)
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.files.iter().map(|file| file.bytes).sum()
+    }
+
+    /// The tree of a file's first `longest` bytes.
+    pub(crate) fn parse(&self, file: &Source, language: &Language, longest: usize) -> Result<Tree> {
+        let tree = Reader::new(language).file(self.read_start(file, longest)?, usize::MAX);
+        Ok(Tree { has_errors: tree.has_errors && file.bytes <= longest, ..tree })
+    }
+
+    /// The whole lines among a file's first `longest` bytes.
+    pub(crate) fn read_start(&self, file: &Source, longest: usize) -> Result<String> {
+        let mut text = self.read(file)?;
+        if text.len() > longest {
+            text.truncate(text.as_bytes()[..longest].iter().rposition(|&byte| byte == b'\n').unwrap_or(0));
+        }
+        Ok(text)
     }
 
     pub(crate) fn read(&self, file: &Source) -> Result<String> {
@@ -146,10 +179,13 @@ impl Corpus {
 
 impl fmt::Display for Corpus {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let megabytes = self.files.iter().map(|file| file.bytes).sum::<usize>() as f64 / 1e6;
+        let megabytes = self.bytes() as f64 / 1e6;
         write!(f, "{} file{}, {megabytes:.1} MB", self.len(), if self.len() == 1 { "" } else { "s" })?;
         if let projects @ 2.. = self.projects().count() {
             write!(f, ", in {projects} projects")?;
+        }
+        if self.is_partial {
+            f.write_str(", before the time ran out")?;
         }
         let skipped: Vec<_> = self.skipped.iter().map(|(reason, count)| format!("{count} {reason}")).collect();
         if skipped.is_empty() { Ok(()) } else { write!(f, "; skipped {}", skipped.join(", ")) }
@@ -161,7 +197,7 @@ fn in_one_folder(a: &Source, b: &Source) -> bool {
 }
 
 /// The language's files under a folder, less those that git ignores and those in vendored folders.
-pub(crate) fn walk(root: &Path, language: &Language) -> Result<Vec<PathBuf>> {
+pub(crate) fn walk(root: &Path, language: &Language) -> Result<impl Iterator<Item = PathBuf>> {
     if let Err(error) = root.read_dir() {
         bail!("cannot read the folder {}: {error}", root.display());
     }
@@ -173,7 +209,7 @@ pub(crate) fn walk(root: &Path, language: &Language) -> Result<Vec<PathBuf>> {
     });
     let files = walk.build().flatten().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
     let ours = files.filter(|entry| language.owns(entry.path()));
-    Ok(ours.filter_map(|entry| Some(entry.path().strip_prefix(root).ok()?.to_owned())).collect())
+    Ok(ours.filter_map(move |entry| Some(entry.path().strip_prefix(root).ok()?.to_owned())))
 }
 
 /// The text of a source file's bytes: UTF-8, unless a byte order mark says otherwise.

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use crate::corpus::Source;
 use crate::symbol::{mix, symbol};
-use crate::syntax::{Flags, Reader};
+use crate::syntax::Flags;
 use crate::{Completer, Corpus, Model, Project, Target};
 
 /// As in section 7.2 of the paper, so that long files do not decide.
@@ -115,7 +115,7 @@ pub fn evaluate(model: &Model, corpus: &Corpus, exam: &Exam, host: &dyn Host) ->
 /// The questions, each with its file. A place's lot depends only on its path and offset.
 fn draw(model: &Model, corpus: &Corpus, exam: &Exam, host: &dyn Host) -> Result<Vec<(usize, Answer)>> {
     let lots = |index: usize, Source { path, .. }: &Source| {
-        let tree = Reader::new(model.language()).file(corpus.read(&corpus.files[index])?, usize::MAX);
+        let tree = corpus.parse(&corpus.files[index], model.language(), usize::MAX)?;
         let mut by_kind = BTreeMap::<_, Vec<_>>::new();
         for target in model.ensembles().iter().map(|ensemble| ensemble.target) {
             for &site in tree.sites(target) {

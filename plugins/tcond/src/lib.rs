@@ -10,6 +10,7 @@ mod corpus;
 mod ensemble;
 mod evaluate;
 mod explain;
+mod lines;
 mod lsp;
 mod model;
 mod plugin;
@@ -21,10 +22,11 @@ mod symbol;
 mod syntax;
 mod train;
 
-pub use complete::{Completer, Completion, Suggestion, offset_of};
+pub use complete::{Completer, Completion, LONGEST_INPUT, Suggestion};
 pub use corpus::{Corpus, Skip, decode};
 pub use evaluate::{Accuracy, Answer, Evaluation, Exam, evaluate};
 pub use explain::{Evidence, Explanation, Reading, Reason};
+pub use lines::offset_of;
 pub use lsp::serve;
 pub use model::Model;
 pub use plugin::{noisyn_tcond_plugin, plugin};
@@ -32,7 +34,7 @@ pub use program::{Blocked, Instruction, Program};
 pub use project::Project;
 pub use store::Counts;
 pub use syntax::{Language, Target};
-pub use train::{Plan, Recipe, train};
+pub use train::{Plan, Recipe, threads_within, train};
 
 /// A generator whose numbers are the same on every platform.
 type Random = rand::rngs::Xoshiro256PlusPlus;

@@ -42,7 +42,8 @@ impl Model {
         Ok(Self { container: Arc::new(Container::new(TAG, sections.as_flattened())?), plan: Arc::new(plan), files })
     }
 
-    /// Opens the model of a bundled language.
+    /// Opens the model of a bundled language. The file is mapped, so nothing may write into it while the model is in
+    /// use, unless that is [`detached`](Self::detached). Saving another model in its place is safe.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         Self::open_with(path, None)
     }
@@ -57,6 +58,11 @@ impl Model {
     pub fn from_bytes(bytes: &[u8], grammar: Option<&Language>) -> Result<Self> {
         let model = Container::copy(TAG, bytes).and_then(|container| Self::read(container, grammar));
         model.map_err(|error| Error::new(format!("cannot read the model: {error}")))
+    }
+
+    /// A copy in memory, which no change to the model's file can harm.
+    pub fn detached(&self) -> Result<Self> {
+        Self::from_bytes(self.as_bytes(), Some(self.language()))
     }
 
     fn read(container: Container, grammar: Option<&Language>) -> Result<Self> {

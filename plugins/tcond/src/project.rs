@@ -125,7 +125,7 @@ impl Project {
     pub fn open(model: &Model, root: impl AsRef<Path>, host: &dyn Host) -> Result<Self> {
         let root = root.as_ref().canonicalize().unwrap_or_else(|_| root.as_ref().into());
         let stamps = stamps(model, &root)?;
-        let mut corpus = Corpus::of(&root, stamps.iter().map(|(path, _)| path.clone()).collect(), host);
+        let mut corpus = Corpus::of(&root, stamps.iter().map(|(path, _)| path.clone()), host);
         let changed: HashMap<_, _> = stamps.iter().map(|(path, stamp)| (path, stamp)).collect();
         corpus.files.sort_by_cached_key(|file| std::cmp::Reverse(changed.get(&file.path)));
         let project = Self::of(model, &corpus, &corpus.files, host);
@@ -176,5 +176,5 @@ fn count(model: &Model, path: &Path, text: &str) -> Tally {
 fn stamps(model: &Model, root: &Path) -> Result<Stamps> {
     let stamp =
         |path: &Path| root.join(path).metadata().ok().and_then(|data| Some((data.modified().ok()?, data.len())));
-    Ok(walk(root, model.language())?.into_iter().map(|path| (path.clone(), stamp(&path))).collect())
+    Ok(walk(root, model.language())?.map(|path| (path.clone(), stamp(&path))).collect())
 }

@@ -41,6 +41,23 @@ fn threads_and_shards_do_not_change_the_model() {
 }
 
 #[test]
+fn counts_that_outgrow_the_memory_lose_their_rarest_names() {
+    let names =
+        |file: usize| (0..1500).map(|n| format!("a{file}x{n}.b{file}x{n}();\npump.stop();\n")).collect::<String>();
+    let (files, language) = (folder((0..60).map(|file| (format!("{file}.js"), names(file)))), javascript());
+    let mut recipe = recipe("tcond-paper");
+    recipe.programs = vec!["Left WriteValue WritePos WritePos".parse().unwrap()];
+    let within = |megabytes: usize| {
+        let control = Control::new(Limits { memory: megabytes << 20, ..Limits::default() });
+        train(&scan(&files, &language), &language, &recipe, &registry(), &control)
+    };
+    let (small, whole) = (within(100).unwrap(), within(2000).unwrap());
+    assert!(2 * small.as_bytes().len() < whole.as_bytes().len());
+    assert_eq!(suggest(&mut Completer::new(&small), "pump.‸")[0], "stop");
+    assert!(within(99).err().unwrap().to_string().contains("at least 100M"));
+}
+
+#[test]
 fn a_folder_is_walked_as_git_would() {
     let (minified, utf16) = ("a.b();".repeat(500), b"\xff\xfee\0.\0f\0".to_vec());
     let files = folder([

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use crate::{Completer, Model};
+use crate::{Completer, Model, lines};
 
 /// The unit of columns.
 #[derive(Clone, Copy)]
@@ -31,12 +31,17 @@ impl Encoding {
     }
 }
 
-/// The path of a `file:` URI.
+/// The path of a `file:` URI (RFC 8089). Only Windows has paths for the files of another host.
 pub(super) fn path_of(uri: &str) -> Option<PathBuf> {
-    let rest = uri.strip_prefix("file:")?;
-    let path = rest.strip_prefix("//").map_or(Some(rest), |rest| rest.find('/').map(|at| &rest[at..]))?;
-    let path = percent_encoding::percent_decode_str(path).decode_utf8_lossy();
-    Some(if cfg!(windows) { path.trim_start_matches('/') } else { &path }.into())
+    let (_, rest) = uri.split_once(':').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("file"))?;
+    let rest = percent_encoding::percent_decode_str(rest).decode_utf8_lossy();
+    let (host, path) =
+        rest.strip_prefix("//").map_or(Some(("", &*rest)), |rest| rest.split_at_checked(rest.find('/')?))?;
+    match (host, cfg!(windows)) {
+        ("" | "localhost", true) => Some(path.trim_start_matches('/').into()),
+        ("" | "localhost", false) => Some(path.into()),
+        (_, is_windows) => is_windows.then(|| (*rest).into()),
+    }
 }
 
 pub(super) struct Document {
@@ -55,30 +60,25 @@ impl Document {
     /// Replaces a range, or the whole text if the change has none.
     pub fn change(&mut self, change: &Value, encoding: Encoding) {
         let [start, end] = ["start", "end"].map(|side| self.offset(&change["range"][side], encoding));
-        let range = start.zip(end).map_or(0..self.text.len(), |(start, end)| start.min(end)..end.max(start));
+        let range = match start.zip(end) {
+            Some((start, end)) => start.min(end)..end.max(start),
+            None if change["range"].is_null() => 0..self.text.len(),
+            None => return,
+        };
         self.text.replace_range(range, change["text"].as_str().unwrap_or_default());
         self.completer.follow(&self.text);
-    }
-
-    /// Where each line starts. A line ends in `\n`, `\r\n` or `\r`.
-    fn lines(&self) -> impl Iterator<Item = usize> {
-        let bytes = self.text.as_bytes();
-        let ends_line =
-            move |&at: &usize| bytes[at] == b'\n' || (bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'));
-        std::iter::once(0).chain((0..bytes.len()).filter(ends_line).map(|at| at + 1))
     }
 
     /// The byte at a position. One past the end of its line, or of the text, stands for that end.
     pub fn offset(&self, position: &Value, encoding: Encoding) -> Option<usize> {
         let (line, mut left) = (position["line"].as_u64()? as usize, position["character"].as_u64()? as usize);
-        let start = self.lines().nth(line).unwrap_or(self.text.len());
-        let is_before =
-            |&c: &char| c != '\n' && c != '\r' && left.checked_sub(encoding.units(c)).map(|rest| left = rest).is_some();
-        Some(start + self.text[start..].chars().take_while(is_before).map(char::len_utf8).sum::<usize>())
+        let start = lines::starts(&self.text).nth(line).unwrap_or(self.text.len());
+        let is_before = |&c: &char| left.checked_sub(encoding.units(c)).map(|rest| left = rest).is_some();
+        Some(start + lines::at(&self.text, start).chars().take_while(is_before).map(char::len_utf8).sum::<usize>())
     }
 
     pub fn position(&self, offset: usize, encoding: Encoding) -> Value {
-        let (line, start) = self.lines().take_while(|&start| start <= offset).enumerate().last().unwrap_or_default();
-        json!({ "line": line, "character": self.text[start..offset].chars().map(|c| encoding.units(c)).sum::<usize>() })
+        let (line, before) = lines::before(&self.text, offset);
+        json!({ "line": line, "character": before.chars().map(|c| encoding.units(c)).sum::<usize>() })
     }
 }

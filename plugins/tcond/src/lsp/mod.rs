@@ -1,18 +1,19 @@
-//! The language server: standard LSP on standard input and output.
+//! The language server. Requests are answered in turn, each within milliseconds, so there is nothing to cancel.
 
 mod document;
 mod watcher;
 
+use std::io::{self, BufRead, Read, Write};
 use std::path::PathBuf;
 
 use foldhash::HashMap;
-use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
-use noisyn_plugin::{Error, Result, bail};
+use lsp_server::{ErrorCode, Message, Notification, Request, Response};
+use noisyn_plugin::{Result, bail};
 use serde_json::{Value, json};
 
 use self::document::{Document, Encoding, path_of};
 use self::watcher::Watcher;
-use crate::{Model, Target};
+use crate::{LONGEST_INPUT, Model, Target};
 
 /// LSP's numbers for incremental synchronisation, and for the kinds of completion item.
 const INCREMENTAL: u8 = 2;
@@ -24,60 +25,80 @@ struct Server {
     encoding: Encoding,
     documents: HashMap<String, Document>,
     watcher: Watcher,
+    /// Whether the project is the editor's workspace, and not a folder that the user gave.
+    follows_workspace: bool,
 }
 
-/// Serves a model until the editor says to exit. The project is `root`, or else the editor's workspace folders.
-pub fn serve(model: &Model, root: Option<PathBuf>) -> Result<()> {
-    let (connection, threads) = Connection::stdio();
-    let failed = |error: &dyn std::fmt::Display| Error::new(format!("the connection to the editor failed: {error}"));
-    let (id, params) = connection.initialize_start().map_err(|error| failed(&error))?;
-    let encoding = Encoding::agree(&params["capabilities"]["general"]["positionEncodings"]);
-    let triggers = model.language().profile.accessors.iter().filter_map(|accessor| accessor.chars().last());
-    let capabilities = json!({
-        "positionEncoding": encoding.name(),
-        "textDocumentSync": { "openClose": true, "change": INCREMENTAL, "save": true },
-        "completionProvider": { "triggerCharacters": triggers.collect::<std::collections::BTreeSet<_>>() },
-        "workspace": { "workspaceFolders": { "supported": true, "changeNotifications": true } },
-    });
-    let about = json!({ "name": "noisyn", "version": env!("CARGO_PKG_VERSION") });
-    connection
-        .initialize_finish(id, json!({ "capabilities": capabilities, "serverInfo": about }))
-        .map_err(|error| failed(&error))?;
+/// Where the server is in LSP's life cycle.
+enum State {
+    New,
+    Running(Server),
+    ShutDown,
+}
 
-    let announced = Some(folders(&params["workspaceFolders"])).filter(|folders| !folders.is_empty());
-    let announced = announced.unwrap_or_else(|| params["rootUri"].as_str().and_then(path_of).into_iter().collect());
-    let watcher = Watcher::start(model, root.map_or(announced, |root| vec![root]));
-    let (mut server, mut is_shut_down) =
-        (Server { model: model.clone(), encoding, documents: HashMap::default(), watcher }, false);
-    for message in &connection.receiver {
-        match message {
-            Message::Request(Request { id, method, params }) => {
-                let response = match method.as_str() {
-                    _ if is_shut_down => {
-                        Response::new_err(id, ErrorCode::InvalidRequest as i32, "the server is shut down".into())
-                    }
-                    "shutdown" => Response::new_ok(id, ()),
-                    "textDocument/completion" => match server.complete(&params) {
-                        Ok(list) => Response::new_ok(id, list),
-                        Err(error) => Response::new_err(id, ErrorCode::InvalidParams as i32, error.to_string()),
-                    },
-                    _ => {
-                        Response::new_err(id, ErrorCode::MethodNotFound as i32, format!("`{method}` is not supported"))
-                    }
-                };
-                is_shut_down |= method == "shutdown";
-                connection.sender.send(response.into()).map_err(|error| failed(&error))?;
+/// Serves a model until the editor says to exit, or leaves. The project is `root`, or else the editor's workspace.
+///
+/// Returns false if the editor said to exit before it said to shut down, for which LSP wants the exit code 1.
+pub fn serve(
+    model: &Model,
+    root: Option<PathBuf>,
+    mut input: impl BufRead,
+    mut output: impl Write,
+) -> io::Result<bool> {
+    let mut state = State::New;
+    loop {
+        let mut bounded = input.by_ref().take(LONGEST_INPUT);
+        match (Message::read(&mut bounded), &mut state) {
+            (Err(_), _) if bounded.limit() == 0 => {
+                return Err(io::Error::other(format!("a message may have at most {} MiB", LONGEST_INPUT >> 20)));
             }
-            Message::Notification(Notification { method, .. }) if method == "exit" && !is_shut_down => {
-                bail!("the editor said to exit without shutting down")
+            (Ok(None), _) => return Ok(true),
+            (Ok(Some(Message::Request(request))), _) => {
+                Message::from(state.answer(request, model, &root)).write(&mut output)?
             }
-            Message::Notification(Notification { method, .. }) if method == "exit" => break,
-            Message::Notification(Notification { method, params }) => server.notice(&method, &params),
-            Message::Response(_) => {}
+            (Ok(Some(Message::Notification(Notification { method, .. }))), state) if method == "exit" => {
+                return Ok(matches!(state, State::ShutDown));
+            }
+            (Ok(Some(Message::Notification(Notification { method, params }))), State::Running(server)) => {
+                server.notice(&method, &params);
+            }
+            (Ok(Some(_)), _) => {}
+            (Err(error), _) if error.kind() == io::ErrorKind::InvalidData => {
+                // JSON-RPC wants a null id here, which a `Response` cannot have.
+                let error = json!({ "code": ErrorCode::ParseError as i32, "message": error.to_string() });
+                let reply = json!({ "jsonrpc": "2.0", "id": null, "error": error }).to_string();
+                write!(output, "Content-Length: {}\r\n\r\n{reply}", reply.len())?;
+                output.flush()?;
+            }
+            (Err(error), _) => return Err(error),
         }
     }
-    drop(connection);
-    threads.join().map_err(|error| failed(&error))
+}
+
+impl State {
+    fn answer(&mut self, Request { id, method, params }: Request, model: &Model, root: &Option<PathBuf>) -> Response {
+        let (code, message) = match (&mut *self, method.as_str()) {
+            (Self::New, "initialize") => {
+                let server = Server::start(model, root.clone(), &params);
+                let welcome = server.welcome();
+                *self = Self::Running(server);
+                return Response::new_ok(id, welcome);
+            }
+            (Self::Running(_), "shutdown") => {
+                *self = Self::ShutDown;
+                return Response::new_ok(id, ());
+            }
+            (Self::Running(server), "textDocument/completion") => match server.complete(&params) {
+                Ok(list) => return Response::new_ok(id, list),
+                Err(error) => (ErrorCode::InvalidParams, error.to_string()),
+            },
+            (Self::Running(_), "initialize") => (ErrorCode::InvalidRequest, "the server is initialized".into()),
+            (Self::Running(_), _) => (ErrorCode::MethodNotFound, format!("`{method}` is not supported")),
+            (Self::New, _) => (ErrorCode::ServerNotInitialized, "send `initialize` first".into()),
+            (Self::ShutDown, _) => (ErrorCode::InvalidRequest, "the server is shut down".into()),
+        };
+        Response::new_err(id, code as i32, message)
+    }
 }
 
 fn folders(list: &Value) -> Vec<PathBuf> {
@@ -85,6 +106,32 @@ fn folders(list: &Value) -> Vec<PathBuf> {
 }
 
 impl Server {
+    fn start(model: &Model, root: Option<PathBuf>, params: &Value) -> Self {
+        let (follows_workspace, mut roots) = (root.is_none(), Vec::from_iter(root));
+        if follows_workspace {
+            roots = folders(&params["workspaceFolders"]);
+        }
+        if roots.is_empty() {
+            roots.extend(
+                params["rootUri"].as_str().and_then(path_of).or(params["rootPath"].as_str().map(PathBuf::from)),
+            );
+        }
+        let encoding = Encoding::agree(&params["capabilities"]["general"]["positionEncodings"]);
+        let watcher = Watcher::start(model, roots);
+        Self { model: model.clone(), encoding, documents: HashMap::default(), watcher, follows_workspace }
+    }
+
+    fn welcome(&self) -> Value {
+        let triggers = self.model.language().profile.accessors.iter().filter_map(|accessor| accessor.chars().last());
+        let capabilities = json!({
+            "positionEncoding": self.encoding.name(),
+            "textDocumentSync": { "openClose": true, "change": INCREMENTAL, "save": true },
+            "completionProvider": { "triggerCharacters": triggers.collect::<std::collections::BTreeSet<_>>() },
+            "workspace": { "workspaceFolders": { "supported": true, "changeNotifications": true } },
+        });
+        json!({ "capabilities": capabilities, "serverInfo": { "name": "noisyn", "version": env!("CARGO_PKG_VERSION") } })
+    }
+
     fn notice(&mut self, method: &str, params: &Value) {
         let uri = params["textDocument"]["uri"].as_str().unwrap_or_default();
         match method {
@@ -104,7 +151,7 @@ impl Server {
                 self.documents.remove(uri).into_iter().for_each(|closed| self.watcher.set_open(&closed.path, false));
             }
             "textDocument/didSave" | "workspace/didChangeWatchedFiles" => self.watcher.wake(),
-            "workspace/didChangeWorkspaceFolders" => {
+            "workspace/didChangeWorkspaceFolders" if self.follows_workspace => {
                 self.watcher.change_roots(folders(&params["event"]["added"]), &folders(&params["event"]["removed"]));
             }
             _ => {}

@@ -1,6 +1,7 @@
 //! The ranker: two small layers that correct each candidate's prior, under a softmax over the candidates.
 //!
-//! The kernels use plain loops, since a closure that is not inlined would lose the vector instructions. Sums run in one order and use no fused multiply-add, so the vector width does not change a result.
+//! The kernels use plain loops, since a closure that is not inlined would lose the vector instructions. Sums run in
+//! one order and use no fused multiply-add, so the vector width does not change a result.
 
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 use multiversion::multiversion;

@@ -5,17 +5,23 @@ use foldhash::HashMap;
 use noisyn_plugin::{Error, Host, Result, bail, parallel_each};
 use serde::{Deserialize, Serialize};
 
-use super::{Container, Table, Vocabulary};
+use super::{Container, Vocabulary};
 use crate::Target;
 use crate::ensemble::{Context, Ensemble};
 use crate::program::View;
 use crate::rank::{Reach, hints};
 use crate::symbol::Symbol;
 use crate::syntax::{NodeId, Tree};
+use crate::train::Budget;
 
 /// A corpus is counted in this many parts, so that the ranker can learn from counts that lack the query's own part.
 pub(crate) const FOLDS: u8 = 4;
 const BUCKETS: usize = 256;
+/// What a name takes while it is counted, with its text and the slack of its table.
+const BYTES_PER_NAME: usize = 128;
+/// In pruning, one count of a name is worth this many of its context.
+const NAME_WORTH: u32 = 32;
+const HIGHEST_WORTH: u32 = 1 << 16;
 const TAG: &[u8; 8] = b"noisynC\n";
 
 /// What is counted.
@@ -56,6 +62,12 @@ pub(super) fn by_context(entries: &[Entry]) -> impl Iterator<Item = &[Entry]> {
 
 pub(super) fn total<'a>(entries: impl IntoIterator<Item = &'a Entry>) -> u32 {
     entries.into_iter().fold(0, |total, entry| total.saturating_add(entry.count))
+}
+
+/// Each entry of one context, with what it is worth keeping: rare contexts go first, and then the rarest names of all.
+fn worths(entries: &[Entry]) -> impl Iterator<Item = (Entry, u32)> {
+    let total = total(entries).min(HIGHEST_WORTH);
+    entries.iter().map(move |&entry| (entry, total.min(entry.count.saturating_add(1).saturating_mul(NAME_WORTH))))
 }
 
 /// The counts of one file.
@@ -131,7 +143,12 @@ impl Counts {
         parallel_each(host, self.buckets.iter_mut().enumerate(), |(bucket, (entries, compacted))| {
             for tally in &tallies {
                 let start = |bucket| tally.entries.partition_point(|entry| ((entry.key >> 56) as usize) < bucket);
-                entries.extend_from_slice(&tally.entries[start(bucket)..start(bucket + 1)]);
+                let more = &tally.entries[start(bucket)..start(bucket + 1)];
+                // Doubling would leave up to half of the memory idle.
+                if entries.capacity() < entries.len() + more.len() {
+                    entries.reserve_exact(more.len() + entries.len() / 8 + 64);
+                }
+                entries.extend_from_slice(more);
             }
             if entries.len() > 2 * *compacted + (1 << 15) {
                 compact(entries, Counting::Uses);
@@ -169,23 +186,42 @@ impl Counts {
         self.buckets.iter().flat_map(|(entries, _)| by_context(entries))
     }
 
-    /// The least count that a context needs, if those that have it are to fit in a table of this many bytes.
-    pub(crate) fn threshold(&self, budget: usize) -> u32 {
-        let mut bytes = [0; 256];
-        self.entries().for_each(|entries| bytes[total(entries).min(255) as usize] += Table::bytes(entries.len()));
-        (1..255).find(|&least| bytes[least..].iter().sum::<usize>() <= budget).unwrap_or(255) as u32
+    /// Drops the settled entries of least worth until the rest fit in `budget`, where a context and an entry take
+    /// these many bytes. Returns the least worth that is kept.
+    pub(crate) fn prune(&mut self, budget: usize, [per_context, per_entry]: [usize; 2], host: &dyn Host) -> u32 {
+        let mut bytes = vec![0; HIGHEST_WORTH as usize + 1];
+        for entries in self.entries() {
+            let worths = worths(entries).map(|(_, worth)| worth as usize).inspect(|&worth| bytes[worth] += per_entry);
+            let highest = worths.max().unwrap_or(0);
+            bytes[highest] += per_context;
+        }
+        let mut sum = 0;
+        let dropped = bytes.iter().rposition(|bytes| {
+            sum += bytes;
+            sum > budget
+        });
+        let least = dropped.map_or(1, |worth| worth as u32 + 1);
+        parallel_each(host, self.buckets.iter_mut().filter(|_| least > 1), |(entries, compacted)| {
+            let kept = by_context(entries).flat_map(worths).filter(|(_, worth)| *worth >= least);
+            *entries = kept.map(|(entry, _)| entry).collect();
+            entries.shrink_to_fit();
+            *compacted = entries.len();
+        });
+        least
     }
 
-    /// Drops the rarest contexts, if the entries take more than this many bytes.
-    pub(crate) fn fit_in(&mut self, budget: usize, host: &dyn Host) {
-        let bytes = |counts: &Self| counts.buckets.iter().map(|(entries, _)| size_of_val(&entries[..])).sum::<usize>();
-        if bytes(self) > budget {
+    /// Drops the rarest contexts and names, if they have outgrown their memory.
+    pub(crate) fn fit_in(&mut self, budget: Budget, host: &dyn Host) {
+        if self.buckets.iter().map(|(entries, _)| size_of_val(&entries[..])).sum::<usize>() > budget.counts() {
             self.settle(host);
-            let least = if bytes(self) > budget / 4 * 3 { self.threshold(budget / 2) } else { return };
-            parallel_each(host, &mut self.buckets, |(entries, compacted)| {
-                *entries = by_context(entries).filter(|row| total(*row) >= least).flatten().copied().collect();
-                *compacted = entries.len();
-            });
+            self.prune(budget.counts() / 4 * 3, [0, size_of::<Entry>()], host);
+        }
+        let most = budget.names() / BYTES_PER_NAME;
+        if self.names.len() > most {
+            let mut ranks: Vec<_> = self.names.iter().map(|(name, (_, files))| (*files, *name)).collect();
+            let dropped = ranks.len() - most / 4 * 3;
+            let (_, &mut least, _) = ranks.select_nth_unstable(dropped);
+            self.names.retain(|name, (_, files)| (*files, *name) >= least);
         }
     }
 

@@ -121,10 +121,8 @@ impl Table<'static> {
         Self { directory: directory.into(), rows: rows.into(), names: names.into() }
     }
 
-    /// What a context with this many names takes.
-    pub(super) fn bytes(names: usize) -> usize {
-        1 + size_of::<Row>() + names * size_of::<Follower>()
-    }
+    /// What a context takes, and each of its names.
+    pub const BYTES: [usize; 2] = [1 + size_of::<Row>(), size_of::<Follower>()];
 }
 
 fn slot(context: Context, slots: usize) -> usize {

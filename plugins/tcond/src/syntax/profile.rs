@@ -76,6 +76,7 @@ fn invalid(error: serde_yaml::Error) -> Error {
 /// Whether a node kind fits a pattern.
 pub(super) fn matches(pattern: &str, kind: &str) -> bool {
     let Some((head, tail)) = pattern.split_once('*') else { return pattern == kind };
-    kind.strip_prefix(head)
-        .is_some_and(|rest| (0..=rest.len()).filter_map(|at| rest.get(at..)).any(|end| matches(tail, end)))
+    let (middle, tail) = tail.rsplit_once('*').unwrap_or(("", tail));
+    let inner = kind.strip_prefix(head).and_then(|rest| rest.strip_suffix(tail));
+    inner.and_then(|inner| middle.split('*').try_fold(inner, |rest, part| Some(rest.split_once(part)?.1))).is_some()
 }

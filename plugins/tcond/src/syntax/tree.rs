@@ -130,7 +130,7 @@ impl Tree {
 
     /// The line and the column of a node, from 1, in characters.
     pub fn place(&self, id: NodeId) -> (usize, usize) {
-        let before = self.text.get(..self[id].start as usize).unwrap_or_default();
-        (1 + before.matches('\n').count(), 1 + before.chars().rev().take_while(|&c| c != '\n').count())
+        let (line, before) = crate::lines::before(&self.text, self[id].start as usize);
+        (1 + line, 1 + before.chars().count())
     }
 }

@@ -2,14 +2,15 @@
 //!
 //! The files are cut in two halves, by project if there are several, and each half is predicted from the other.
 
-use std::cell::RefCell;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
-use noisyn_plugin::{Domain, Host, Result, Term, parallel_map};
+use noisyn_plugin::{Control, Domain, Host, Result, Term, parallel_map};
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 
+use super::Budget;
 use super::recipe::{Loss, Settings};
+use crate::corpus::Source;
 use crate::program::View;
 use crate::symbol::{Symbol, mix};
 use crate::syntax::{NONE, NodeId, Reader, Tree};
@@ -40,6 +41,8 @@ pub(crate) struct Lesson {
     learned: usize,
     /// Whether programs read nothing where they would read the receiver.
     is_blind: bool,
+    /// One for each evaluation that has run at the same time as others.
+    scratches: Arc<Mutex<Vec<Scratch>>>,
 }
 
 /// Counters for hashes, in a table that is made large enough not to grow.
@@ -106,7 +109,7 @@ struct Site {
     in_corpus: f32,
 }
 
-/// Memory that a thread reuses from one evaluation to the next.
+/// Memory that is reused from one evaluation to the next.
 #[derive(Default)]
 struct Scratch {
     counters: Counters,
@@ -115,17 +118,9 @@ struct Scratch {
     active: Vec<(usize, [usize; 2])>,
 }
 
-thread_local!(static SCRATCH: RefCell<Scratch> = RefCell::default());
-
 impl Lesson {
     /// Parses a random part of a corpus, in which no project has more than its turn.
-    pub fn read(
-        corpus: &Corpus,
-        language: &Language,
-        settings: &Settings,
-        seed: u64,
-        host: &dyn Host,
-    ) -> Result<Trees> {
+    pub fn read(corpus: &Corpus, language: &Language, settings: &Settings, seed: u64, host: &Control) -> Result<Trees> {
         let (mut random, mut turns) = (Random::seed_from_u64(seed), Vec::new());
         for project in corpus.projects() {
             let mut files: Vec<_> = project.iter().collect();
@@ -134,18 +129,32 @@ impl Lesson {
         }
         turns.shuffle(&mut random);
         turns.sort_by_key(|(turn, _)| *turn);
+        let (budget, mut bytes) = (Budget::new(corpus, host)?, 0);
+        let fits = |(_, file): &&(usize, &Source)| {
+            bytes += file.bytes.min(LONGEST_FILE) + file.bytes / 20;
+            bytes <= budget.lesson_text()
+        };
+        let count = turns.iter().take(settings.files).take_while(fits).count();
         let parse = |index: usize| {
             let file = turns[index].1;
-            let text = if host.should_stop() { String::new() } else { corpus.read(file)? };
+            let text = if host.should_stop() { String::new() } else { corpus.read_start(file, budget.file_text())? };
             Ok((Reader::new(language).file(text, LONGEST_FILE), usize::from(file.fold % 2)))
         };
-        parallel_map(host, turns.len().min(settings.files), parse).into_iter().collect::<Result<_>>().map(Arc::new)
+        parallel_map(host, count, parse).into_iter().collect::<Result<_>>().map(Arc::new)
     }
 
     pub fn new(trees: Trees, target: Target, settings: &Settings) -> Self {
         let files: Vec<_> = (0..trees.len()).filter(|&file| !trees[file].0.sites(target).is_empty()).collect();
-        let mut lesson =
-            Self { trees, files, target, settings: settings.clone(), earlier: Vec::new(), learned: 0, is_blind: false };
+        let mut lesson = Self {
+            trees,
+            files,
+            target,
+            settings: settings.clone(),
+            earlier: Vec::new(),
+            learned: 0,
+            is_blind: false,
+            scratches: Arc::default(),
+        };
         lesson.earlier = (0..lesson.files.len()).map(|row| vec![0.0; lesson.sites(row).len()]).collect();
         lesson
     }
@@ -177,21 +186,23 @@ impl Lesson {
 
     /// The probability of the answer at each site of these files.
     fn probabilities(&self, program: &Program, rows: &[u32]) -> Vec<f32> {
-        SCRATCH.with_borrow_mut(|scratch| {
-            let width = program.width() + 1;
-            scratch.contexts.clear();
-            scratch.sites.clear();
-            for &row in rows {
-                let first = scratch.sites.len();
-                scratch.walk(program, self, row as usize);
-                if self.settings.ranker {
-                    scratch.predict_from_file(first, width);
-                }
+        let idle = || self.scratches.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut scratch = idle().pop().unwrap_or_default();
+        let width = program.width() + 1;
+        scratch.contexts.clear();
+        scratch.sites.clear();
+        for &row in rows {
+            let first = scratch.sites.len();
+            scratch.walk(program, self, row as usize);
+            if self.settings.ranker {
+                scratch.predict_from_file(first, width);
             }
-            scratch.predict_from_corpus(width);
-            let cache = if self.settings.ranker { 0.5 } else { 0.0 };
-            scratch.sites.iter().map(|site| cache * site.in_file + (1.0 - cache) * site.in_corpus).collect()
-        })
+        }
+        scratch.predict_from_corpus(width);
+        let cache = if self.settings.ranker { 0.5 } else { 0.0 };
+        let mixed = scratch.sites.iter().map(|site| cache * site.in_file + (1.0 - cache) * site.in_corpus).collect();
+        idle().push(scratch);
+        mixed
     }
 }
 

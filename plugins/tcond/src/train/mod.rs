@@ -1,10 +1,13 @@
 //! Training: learn the programs, count what follows their contexts, and learn the ranker.
 
+mod budget;
 mod lesson;
 mod plan;
 mod ranker;
 mod recipe;
 
+pub(crate) use budget::Budget;
+pub use budget::threads_within;
 pub(crate) use lesson::Lesson;
 use noisyn_plugin::{Control, Interrupt, Registry, Result, bail};
 pub use plan::Plan;
@@ -23,7 +26,8 @@ pub fn train(
 ) -> Result<Model> {
     let plan = Plan::learn(corpus, language, recipe, registry, &control.share(0.35))?;
     let counts = plan.count_while(corpus, &control.share(0.45))?;
-    plan.finish(counts, corpus, control)
+    // The rest is for assembling the model, and saving it.
+    plan.finish(counts, corpus, &control.share(0.85))
 }
 
 /// Half a model must not replace a whole one, so cancelling gives none.

@@ -9,16 +9,16 @@ use noisyn_spec::Choice;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Lesson, Recipe, check_cancelled, ranker};
+use super::budget::release_memory;
+use super::{Budget, Lesson, Recipe, check_cancelled, ranker};
 use crate::ensemble::Ensemble;
 use crate::rank::MOST_PROGRAMS;
 use crate::store::{Counting, Counts, Table, Tally};
-use crate::syntax::{Profile, Reader};
+use crate::syntax::Profile;
 use crate::{Corpus, Language, Model, Program, Target};
 
-/// The most bytes of counts in a model. Checking more would make it slow to open.
-const TABLE_BYTES: usize = 80 << 20;
-const FILES_PER_BATCH: usize = 256;
+/// However short the time, this many files are counted.
+const FEWEST_FILES: usize = 4;
 /// A further program gains far less than the first, so its length costs this much less.
 const LATER_LAMBDA: f64 = 0.15;
 
@@ -132,13 +132,18 @@ impl Plan {
 
     /// Counts files from all over the corpus, until the time is up.
     pub(super) fn count_while(&self, corpus: &Corpus, control: &Control) -> Result<Counts> {
-        let (mut counts, batches) = (Counts::new(self.fingerprint()), corpus.len().div_ceil(FILES_PER_BATCH));
+        release_memory();
+        let (mut counts, budget) = (Counts::new(self.fingerprint()), Budget::new(corpus, control)?);
+        let batches = corpus.bytes().div_ceil(budget.batch_text()).max(1);
         let counting = if self.has_ranker { Counting::Files } else { Counting::Uses };
         for batch in (0..batches).take_while(|&batch| batch == 0 || !control.should_stop()) {
             control.note(&format!("counting: {} of {} files", counts.files(), corpus.len()));
             let files = corpus.shard(batch, batches).files;
             let count = |index: usize| {
-                let tree = Reader::new(&self.language).file(corpus.read(&files[index])?, usize::MAX);
+                if batch + index >= FEWEST_FILES && control.should_stop() {
+                    return Ok(None);
+                }
+                let tree = corpus.parse(&files[index], &self.language, budget.file_text())?;
                 let mut tally = Tally::default();
                 for ensemble in &self.ensembles {
                     tally.add_sites(&tree, ensemble);
@@ -146,12 +151,13 @@ impl Plan {
                         tally.add_hints(&tree, ensemble.target);
                     }
                 }
-                Ok((tally.finish(counting, files[index].fold), tree.has_errors))
+                Ok(Some((tally.finish(counting, files[index].fold), tree.has_errors)))
             };
-            let counted = parallel_map(control, files.len(), count).into_iter().collect::<Result<Vec<_>>>()?;
+            let counted = parallel_map(control, files.len(), count).into_iter().filter_map(Result::transpose);
+            let counted = counted.collect::<Result<Vec<_>>>()?;
             counts.broken += counted.iter().filter(|(_, has_errors)| *has_errors).count();
             counts.add(counted.into_iter().map(|(tally, _)| tally).collect(), control);
-            counts.fit_in(control.limits().memory / 2, control);
+            counts.fit_in(budget, control);
         }
         check_cancelled(control)?;
         counts.settle(control);
@@ -165,8 +171,9 @@ impl Plan {
         }
         control.note("building the tables");
         counts.settle(control);
-        let budget = TABLE_BYTES.min(control.limits().memory / 20);
-        let (least, vocabulary) = (counts.threshold(budget), counts.vocabulary());
+        let least = counts.prune(Budget::new(corpus, control)?.table(), Table::BYTES, control);
+        release_memory();
+        let vocabulary = counts.vocabulary();
         let table = Table::new(&counts, least, None);
         if self.ensembles.iter().all(|ensemble| table.get(ensemble.empty()).total == 0) {
             bail!("the files have nothing to complete; check the language, and the profile or query if you gave one");
@@ -177,6 +184,7 @@ impl Plan {
             false => Vec::new(),
         };
         check_cancelled(control)?;
+        release_memory();
         Model::new(self.clone(), summary, &table, &vocabulary, &networks)
     }
 }
@@ -204,7 +212,7 @@ fn learn_programs(
     let mut generator = registry.generator(&generator.name, setup(&generator, 0))?;
 
     for number in 0..wanted {
-        if lesson.size() == 0 || (number > 0 && control.should_stop()) {
+        if lesson.size() == 0 || (!programs.is_empty() && control.should_stop()) {
             break;
         }
         control.note(&format!(

@@ -4,19 +4,20 @@ use noisyn_plugin::{Control, Host, Result, parallel_map};
 use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{RngExt, SeedableRng};
 
-use super::Plan;
+use super::budget::release_memory;
+use super::{Budget, Plan};
 use crate::corpus::Source;
 use crate::program::View;
 use crate::project::{folder, tabulate, tally};
 use crate::rank::{Case, Network, Pool, Question, Scope, describe};
 use crate::store::{Counts, FOLDS, Table, Vocabulary};
-use crate::syntax::{Reader, Tree};
+use crate::syntax::Tree;
 use crate::{Corpus, Random, Target};
 
 const MOST_PROJECTS: usize = 64;
-/// The source text that is read, over all projects and from any one.
+/// The source text that is read, over all projects.
 const MOST_BYTES: usize = 24 << 20;
-const MOST_PROJECT_BYTES: usize = 6 << 20;
+
 /// Files are taken in runs of neighbours, as a project has them.
 const RUN: usize = 16;
 const MOST_PER_FILE: usize = 150;
@@ -38,6 +39,8 @@ pub(super) fn learn(
 ) -> Result<Vec<Network>> {
     let tables = parallel_map(control, FOLDS.into(), |fold| Table::new(&counts, least, Some(fold as u8)));
     drop(counts);
+    release_memory();
+    let budget = Budget::new(corpus, control)?;
     let mut random = Random::seed_from_u64(seed);
     let mut projects: Vec<_> = corpus.projects().collect();
     projects.shuffle(&mut random);
@@ -46,15 +49,15 @@ pub(super) fn learn(
     projects.sort_by_cached_key(|files| files.iter().map(|file| file.bytes).sum::<usize>());
 
     let all_cases: usize = plan.ensembles.iter().map(|ensemble| cases_wanted(ensemble.target)).sum();
-    let affordable = (control.limits().memory as f64 / (2 * BYTES_PER_CASE * all_cases) as f64).min(1.0);
+    let affordable = (budget.cases() as f64 / (BYTES_PER_CASE * all_cases) as f64).min(1.0);
     let (mut cases, mut bytes_left) = (vec![Vec::new(); plan.ensembles.len()], MOST_BYTES);
     let gathering = control.share(0.6);
     for (done, project) in projects.iter().enumerate().take_while(|_| !gathering.should_stop()) {
         control.note(&format!("trying the programs: {done} of {} projects", projects.len()));
         let left = projects.len() - done;
-        let files = choose(project, (bytes_left / left).min(MOST_PROJECT_BYTES), &mut random);
+        let files = choose(project, (bytes_left / left).min(budget.study_text()), &mut random);
         bytes_left = bytes_left.saturating_sub(files.iter().map(|file| file.bytes).sum());
-        let study = Study::new(plan, corpus, files, control)?;
+        let study = Study::new(plan, corpus, files, budget, &gathering.share(0.5))?;
         for (index, (cases, ensemble)) in cases.iter_mut().zip(&plan.ensembles).enumerate() {
             let wanted =
                 ((cases_wanted(ensemble.target) as f64 * affordable) as usize).saturating_sub(cases.len()) / left;
@@ -62,6 +65,9 @@ pub(super) fn learn(
                 study.files.iter().map(|(_, tree, _)| tree.sites(ensemble.target).len().min(MOST_PER_FILE)).sum();
             let (share, seed) = ((wanted as f64 / sites as f64).min(1.0), random.random::<u64>());
             let ask = |file: usize| {
+                if gathering.should_stop() {
+                    return Vec::new();
+                }
                 let table = &tables[usize::from(study.files[file].0.fold % FOLDS)];
                 let random = Random::seed_from_u64(seed.wrapping_add(file as u64));
                 study.cases(file, index, share, Scope { table, less: None, vocabulary }, random)
@@ -97,9 +103,10 @@ struct Study<'a> {
 }
 
 impl<'a> Study<'a> {
-    fn new(plan: &'a Plan, corpus: &Corpus, files: Vec<&'a Source>, host: &dyn Host) -> Result<Self> {
+    fn new(plan: &'a Plan, corpus: &Corpus, files: Vec<&'a Source>, budget: Budget, host: &dyn Host) -> Result<Self> {
         let read = |index: usize| {
-            let tree = Reader::new(&plan.language).file(corpus.read(files[index])?, usize::MAX);
+            let longest = if host.should_stop() { 0 } else { budget.file_text() };
+            let tree = corpus.parse(files[index], &plan.language, longest)?;
             let tally = tally(&tree, &files[index].path, &plan.ensembles);
             Ok(((files[index], tree, Table::of_file(&tally)), tally))
         };

@@ -1,4 +1,4 @@
-use std::io::BufRead;
+use std::io::{BufRead, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::Opening;
 use crate::cli::{print, tell};
-use crate::completion::{Completer, Completion, Project, decode, offset_of};
+use crate::completion::{Completer, Completion, LONGEST_INPUT, Project, decode, offset_of};
 use crate::{Error, Result, Search};
 
 #[derive(clap::Args)]
@@ -51,8 +51,20 @@ fn place(text: &str) -> Result<(PathBuf, usize, usize), &'static str> {
     parse().ok_or("write a file, a line and a column, as in src/app.js:12:9")
 }
 
+/// The text of what `read` takes from an input, unless that is nothing.
+fn read_bounded<R: Read>(
+    input: R,
+    read: impl FnOnce(&mut std::io::Take<R>, &mut Vec<u8>) -> std::io::Result<usize>,
+) -> Result<Option<String>> {
+    let mut bytes = Vec::new();
+    if read(&mut input.take(LONGEST_INPUT + 1), &mut bytes)? as u64 > LONGEST_INPUT {
+        return Err(Error::data(format!("a file or a request may have at most {} MiB", LONGEST_INPUT >> 20)));
+    }
+    Ok((!bytes.is_empty()).then(|| decode(&bytes)))
+}
+
 pub(super) fn run(arguments: Arguments) -> Result<()> {
-    let model = arguments.model.open()?;
+    let model = if arguments.stdin { arguments.model.open_for_session()? } else { arguments.model.open()? };
     let project = arguments.project.map(|root| Project::open(&model, root, &Search::default().start())).transpose()?;
     let mut completer = Completer::new(&model);
     completer.set_project(project.map(Arc::new));
@@ -67,8 +79,8 @@ pub(super) fn run(arguments: Arguments) -> Result<()> {
     let as_json = |completion: &Completion| serde_json::to_string(completion).map_err(Error::data);
 
     let Some((path, line, column)) = arguments.place else {
-        for line in std::io::stdin().lock().split(b'\n') {
-            let line = decode(&line?);
+        let mut input = std::io::stdin().lock();
+        while let Some(line) = read_bounded(&mut input, |input, line| input.read_until(b'\n', line))? {
             if !line.trim().is_empty() {
                 let request = serde_json::from_str(&line).map_err(Error::data);
                 let reply = request.and_then(|Request { path, text, after }| as_json(&ask(&path, &text, &after)?));
@@ -81,7 +93,9 @@ pub(super) fn run(arguments: Arguments) -> Result<()> {
         }
         return Ok(());
     };
-    let text = decode(&std::fs::read(&path).map_err(|error| Error::from(error).in_file(&path))?);
+    let file = std::fs::File::open(&path).map_err(Error::from);
+    let text = file.and_then(|file| read_bounded(file, Read::read_to_end)).map_err(|error| error.in_file(&path))?;
+    let text = text.unwrap_or_default();
     let (before, after) =
         text.split_at(offset_of(&text, line, column).map_err(|error| Error::usage(error).in_file(&path))?);
     let completion = ask(&path, before, after)?;

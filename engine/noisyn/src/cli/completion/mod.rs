@@ -4,6 +4,7 @@ mod complete;
 mod eval;
 mod train;
 
+use std::io;
 use std::path::PathBuf;
 
 use super::Exit;
@@ -38,7 +39,11 @@ impl Command {
             Self::Train(arguments) => train::run(arguments)?,
             Self::Complete(arguments) => complete::run(arguments)?,
             Self::Eval(arguments) => eval::run(arguments)?,
-            Self::Lsp { model, project, .. } => serve(&model.open()?, project)?,
+            Self::Lsp { model, project, .. } => {
+                let model = model.open_for_session()?;
+                let is_orderly = serve(&model, project, io::stdin().lock(), io::stdout().lock())?;
+                return Ok(Exit::rejected_if(!is_orderly));
+            }
         }
         Ok(Exit::Success)
     }
@@ -54,6 +59,11 @@ pub(super) struct Opening {
 }
 
 impl Opening {
+    /// A session may last for days, and meanwhile the user may copy another model over the file.
+    fn open_for_session(&self) -> Result<Model> {
+        Ok(self.open()?.detached()?)
+    }
+
     fn open(&self) -> Result<Model> {
         let grammar = self.language.as_ref().map(Language::open).transpose()?;
         Ok(Model::open_with(&self.model, grammar.as_ref())?)

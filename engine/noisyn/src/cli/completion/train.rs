@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use crate::cli::options::{Limits, Plugins};
 use crate::cli::print;
-use crate::completion::{Corpus, Language, Program, Train};
+use crate::completion::{Language, Program, Train};
 use crate::{Error, Result, read_text};
 
 #[derive(clap::Args)]
@@ -59,8 +59,8 @@ pub(super) fn run(arguments: Arguments) -> Result<()> {
     noisyn_table::AtomicFile::create(&output).map_err(|error| Error::from(error).in_file(&output))?;
 
     let (search, display) = limits.search()?;
-    let corpus = Corpus::scan(&dir, &language, &search.start())?;
-    let model = engine.train_on(&corpus, &language, &Train { spec: Some(engine.spec(spec)?), programs, search })?;
+    let options = Train { spec: Some(engine.spec(spec)?), programs, search };
+    let (model, corpus) = engine.train_reporting(&dir, &language, &options)?;
     drop(display);
     model.save(&output)?;
 
