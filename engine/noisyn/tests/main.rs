@@ -12,6 +12,7 @@ mod constants;
 mod engine;
 mod export;
 mod formulas;
+mod fuzz;
 pub mod helper;
 mod manual;
 mod operators;
