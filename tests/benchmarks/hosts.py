@@ -129,7 +129,7 @@ def row(feature: str, size: int, seconds: float, hosts: list[Path]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("features", nargs="*", help=f"of {', '.join(FEATURES)}; by default all")
-    parser.add_argument("--seconds", type=float, default=0.5, help="for how long each cell repeats")
+    parser.add_argument("--seconds", type=float, default=0.8, help="for how long each cell repeats")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         hosts = [BUILT / "examples/hosts", Path(scratch, "hosts")]

@@ -75,8 +75,7 @@ impl Predictions {
         ) -> Option<ArrayRef> {
             let values =
                 predictions.cells().enumerate().map(|(row, cell)| cell.map_or(Some(None), |c| read(row, c).map(Some)));
-            let values: Vec<_> = values.collect::<Option<_>>()?;
-            Some(Arc::new(A::from_iter(values)))
+            Some(Arc::new(values.collect::<Option<A>>()?))
         }
         let value = |cell: &str| self.reading.field.parse(cell);
         let integer = |row: usize, cell: &str| match ty {
