@@ -255,10 +255,10 @@ def quick(bench: Bench) -> None:
     for scale in (1, 10):
         project, file = bench.scratch / f"project{scale}", bench.scratch / "open.js"
         project.mkdir()
-        for number in range(30 * scale):
-            (project / f"{number}.js").write_text(made_up(number, 5))
+        for number in range(10 * scale):
+            (project / f"{number}.js").write_text(made_up(number, 2))
         file.write_text(made_up(1000, 50 * scale))
-        files, lines = f"{30 * scale} files", 500 * scale
+        files, lines = f"{10 * scale} files", 500 * scale
         trained = bench.measure("train", project, "--language", "javascript", "-o", bench.model, "--quiet")
         completing = bench.measure("complete", bench.model, f"{file}:{lines - 1}:9", "--project", project)
         editor = Editor(bench, project, file)

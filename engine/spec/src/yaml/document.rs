@@ -110,7 +110,13 @@ impl Document {
         let line_start = self.source[..start].rfind('\n').map_or(0, |at| at + 1);
         let line = self.source[line_start..].lines().next().unwrap_or("").split(" #").next().unwrap_or("");
         let is_branch = line.split_once(" ? ").is_some_and(|(_, arms)| arms.contains(": "));
-        let fault = if is_branch {
+        let pasted = [":\u{a0}", "-\u{a0}", "\n\u{a0}"].iter().filter_map(|mark| self.source.find(mark)).min();
+        let fault = if let Some(at) = pasted {
+            Fault::new(&(at + 1..at + 2), "this is a no-break space, as text copied from a web page may have")
+                .help("replace each by a plain space")
+        } else if line.starts_with("```") {
+            Fault::new(&span, "this is a Markdown fence").help("remove this line, and the one that closes it")
+        } else if is_branch {
             Fault::new(&span, "YAML reads the `:` of `c ? a : b` as the end of a key").help(BRANCH_HELP)
         } else if said.starts_with("invalid type")
             && [":=", " -> "].iter().any(|arrow| said.contains(arrow) || line.contains(arrow))

@@ -146,8 +146,8 @@ impl Spec {
     pub fn parse(origin: &str, source: &str) -> Result<Self, Error> {
         let document = Document::new(origin, source);
         let mut raw: raw::Spec = document.read()?;
-        if raw.version != 1 {
-            let message = format!("this release reads specs of version 1, not {}", raw.version);
+        if !matches!(&*raw.version.0, "1" | "1.0") {
+            let message = format!("this release reads specs of version 1, not {}", raw.version.0);
             return Err(document.refuse(&Path::top("version"), "", message, "write `version: 1`, or upgrade noisyn"));
         }
         if raw.tolerance.is_some_and(|tolerance| !(0.0..f64::INFINITY).contains(&tolerance)) {

@@ -18,8 +18,8 @@ use super::document::refuse;
 #[schemars(title = "noisyn spec")]
 pub(super) struct Spec {
     /// The version of this format, which is 1.
-    #[schemars(range(min = 1, max = 1))]
-    pub version: u32,
+    #[schemars(with = "u32", range(min = 1, max = 1))]
+    pub version: Text,
     /// One line that says what the spec is for.
     pub description: Option<String>,
     /// The name and type of each input, or one type to read all the data's columns as. Left out, any columns.

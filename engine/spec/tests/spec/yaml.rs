@@ -30,7 +30,11 @@ pub fn check(source: &str) -> Result<Synthesizer, Error> {
 
 #[test]
 fn the_example_spec_checks_however_it_is_saved() {
-    for source in [EXAMPLE.to_owned(), EXAMPLE.replace('\n', "\r\n"), format!("\u{feff}---\n{EXAMPLE}\n\n")] {
+    for source in [
+        EXAMPLE.replace("version: 1", "version: '1'"),
+        EXAMPLE.replace('\n', "\r\n"),
+        format!("\u{feff}---\n{EXAMPLE}\n\n"),
+    ] {
         let synthesizer = check(&source).unwrap();
         assert_eq!(
             outline(&synthesizer.grammar),
@@ -170,6 +174,8 @@ fn mistakes_are_placed_and_explained() {
     let edits = [
         ("version: 1\n", ""),
         ("version: 1", "version: 2"),
+        ("version: 1", "version:\u{a0}1"),
+        ("version: 1", "```yaml\nversion: 1"),
         ("regularizer:", "regulariser:"),
         ("lambda:", "lambda: 1\nlambda:"),
         ("lambda: 0.05", "lambda: -1"),

@@ -158,6 +158,10 @@ impl Plan {
             counts.broken += counted.iter().filter(|(_, has_errors)| *has_errors).count();
             counts.add(counted.into_iter().map(|(tally, _)| tally).collect(), control);
             counts.fit_in(budget, control);
+            // Growing buckets leave holes that are too small for them.
+            if batch % 8 == 7 {
+                release_memory();
+            }
         }
         check_cancelled(control)?;
         counts.settle(control);
