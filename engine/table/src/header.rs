@@ -69,7 +69,7 @@ pub(crate) fn names<'a>(headings: impl Iterator<Item = &'a str>) -> Vec<String> 
     headings.enumerate().map(name).collect()
 }
 
-fn letters(index: usize) -> String {
+pub(crate) fn letters(index: usize) -> String {
     let prefix = (index / 26).checked_sub(1).map(letters).unwrap_or_default();
     format!("{prefix}{}", char::from(b'A' + (index % 26) as u8))
 }

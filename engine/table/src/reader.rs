@@ -31,14 +31,15 @@ pub struct ReadOptions {
 pub struct Reader {
     source: Box<dyn Source>,
     name: String,
-    pub(crate) unit: Unit,
+    unit: Unit,
     /// Rows read while looking for the header.
     ahead: VecDeque<Record>,
     names: Vec<String>,
     notes: Vec<String>,
     headings: Cells,
-    /// What stands above the table, and the number of its header's row.
-    pub(crate) titles: Vec<Record>,
+    /// The workbook, if the file is one, and the number of the header's row.
+    #[cfg(feature = "spreadsheets")]
+    pub(crate) original: Option<crate::xlsx::Original>,
     pub(crate) header_number: Option<u64>,
     pub(crate) separator: Option<u8>,
     pub(crate) byte_order_mark: bool,
@@ -66,9 +67,15 @@ impl Reader {
         let stream = Cursor::new(magic.clone()).chain(stream);
         #[cfg_attr(not(feature = "spreadsheets"), allow(unused_mut))]
         let (mut notes, mut separator) = (Vec::new(), None);
+        #[cfg(feature = "spreadsheets")]
+        let mut original = None;
         let (source, unit): (Box<dyn Source>, _) = match magic[..] {
             #[cfg(feature = "spreadsheets")]
-            [b'P', b'K', 3, 4] => (Box::new(crate::xlsx::Sheet::open(stream, options, &mut notes)?), Unit::Row),
+            [b'P', b'K', 3, 4] => {
+                let (sheet, book) = crate::xlsx::Sheet::open(stream, options, &mut notes)?;
+                original = Some(book);
+                (Box::new(sheet), Unit::Row)
+            }
             #[cfg(not(feature = "spreadsheets"))]
             [b'P', b'K', 3, 4] => return Err(Error::new("this build reads no spreadsheets; save the sheet as CSV")),
             [0xd0, 0xcf, 0x11, 0xe0] => {
@@ -96,7 +103,8 @@ impl Reader {
             names: Vec::new(),
             notes,
             headings: Cells::default(),
-            titles: Vec::new(),
+            #[cfg(feature = "spreadsheets")]
+            original,
             header_number: None,
             separator,
             byte_order_mark: matches!(magic[..], [0xef, 0xbb, 0xbf, ..] | [0xff, 0xfe, ..] | [0xfe, 0xff, ..]),
@@ -108,10 +116,8 @@ impl Reader {
     fn find_header(&mut self, given: Option<u64>) -> Result<(), Error> {
         let mut record = Record::default();
         while self.ahead.len() < header::SAMPLE_ROWS && self.source.next(&mut record)? {
-            match record.filled().next() {
-                Some(_) if record.number < given.unwrap_or(0) => self.titles.push(record.clone()),
-                Some(_) => self.ahead.push_back(record.clone()),
-                None => {}
+            if record.filled().next().is_some() && record.number >= given.unwrap_or(0) {
+                self.ahead.push_back(record.clone());
             }
         }
         if self.ahead.is_empty() {
@@ -121,7 +127,7 @@ impl Reader {
             return self.name_columns(keys.iter().collect());
         }
         let start = if given.is_some() { 0 } else { header::table_start(self.ahead.make_contiguous()) };
-        self.titles.extend(self.ahead.drain(..start));
+        self.ahead.drain(..start);
         let first = Place { unit: self.unit, number: self.ahead[0].number };
         if start > 0 {
             self.notes.push(format!("The table starts at {first}; what stands above it is not data."));

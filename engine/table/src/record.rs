@@ -1,5 +1,3 @@
-use std::sync::Arc;
-
 use crate::{Cells, Error};
 
 /// One row of a file, before anyone knows whether it is a title, the header or data.
@@ -8,25 +6,11 @@ pub(crate) struct Record {
     /// As the user's editor numbers it.
     pub number: u64,
     pub cells: Cells,
-    /// Parallel to `cells` in formats that store types, and otherwise empty.
-    pub stored: Vec<Stored>,
-}
-
-/// What a cell was in a format that stores types, so that a spreadsheet can be written with the same.
-#[derive(Clone, Debug, Default)]
-#[cfg_attr(not(feature = "spreadsheets"), allow(dead_code))]
-pub(crate) enum Stored {
-    #[default]
-    Text,
-    Bool(bool),
-    /// A number or a date, and its spreadsheet number format.
-    Number(f64, Arc<str>),
 }
 
 impl Record {
     pub fn clear(&mut self) {
         self.cells.resize(0);
-        self.stored.clear();
     }
 
     /// The indices of the cells that are not blank.

@@ -1,6 +1,6 @@
 use std::fmt;
 
-use crate::record::{Record, Stored};
+use crate::record::Record;
 use crate::{Cells, Error};
 
 /// What the user's editor counts in a file.
@@ -47,8 +47,7 @@ pub struct Table {
     /// The header's cells as they were written.
     pub(crate) headings: Cells,
     pub(crate) columns: Vec<Cells>,
-    /// By column and row; empty unless the format stores types.
-    pub(crate) stored: Vec<Vec<Stored>>,
+
     pub(crate) numbers: Vec<u64>,
     pub(crate) unit: Unit,
     pub(crate) notes: Vec<String>,
@@ -89,7 +88,7 @@ impl Table {
         let mut table = self.clone();
         cells.resize(self.len());
         table.columns[index] = cells;
-        table.stored.get_mut(index).into_iter().for_each(|stored| stored.fill(Stored::default()));
+
         table
     }
 
@@ -121,12 +120,6 @@ impl Table {
     pub(crate) fn push(&mut self, record: &Record) {
         for (index, column) in self.columns.iter_mut().enumerate() {
             column.push(record.cells.get(index));
-        }
-        if !record.stored.is_empty() {
-            self.stored.resize(self.columns.len(), Vec::new());
-            for (index, column) in self.stored.iter_mut().enumerate() {
-                column.push(record.stored.get(index).cloned().unwrap_or_default());
-            }
         }
         self.numbers.push(record.number);
     }

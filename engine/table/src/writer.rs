@@ -37,6 +37,8 @@ enum Sink<'a> {
     File(csv::Writer<AtomicFile>),
     #[cfg(feature = "spreadsheets")]
     Workbook(Box<crate::xlsx::Workbook>),
+    #[cfg(feature = "spreadsheets")]
+    Amendment(Box<crate::xlsx::Amendment>),
 }
 
 impl<'a> Writer<'a> {
@@ -49,6 +51,7 @@ impl<'a> Writer<'a> {
     /// Writes a file, which appears on [`finish`](Self::finish). Its extension chooses xlsx, TSV or CSV.
     ///
     /// CSV keeps the semicolons and the byte-order mark of the file that `like` reads: the user's spreadsheet needs them.
+    /// If that file is a workbook, xlsx is a copy of it.
     pub fn create(path: &Path, like: &Reader, heading: &str) -> Result<Self, Error> {
         let name = path.display().to_string();
         let sink = Self::file_sink(path, like).map_err(|error| error.in_file(&name))?;
@@ -58,7 +61,13 @@ impl<'a> Writer<'a> {
     fn file_sink(path: &Path, like: &Reader) -> Result<Sink<'a>, Error> {
         #[cfg(feature = "spreadsheets")]
         if has_extension(path, "xlsx") {
-            return Ok(Sink::Workbook(Box::new(crate::xlsx::Workbook::new(AtomicFile::create(path)?, like)?)));
+            let file = AtomicFile::create(path)?;
+            return Ok(match like.original.clone() {
+                Some(original) => {
+                    Sink::Amendment(Box::new(crate::xlsx::Amendment::new(file, original, like.header_number)))
+                }
+                None => Sink::Workbook(Box::new(crate::xlsx::Workbook::new(file)?)),
+            });
         }
         if ["xlsx", "xls", "ods", "json", "jsonl", "parquet"].iter().any(|extension| has_extension(path, extension)) {
             let formats = if cfg!(feature = "spreadsheets") { ".csv, .tsv or .xlsx" } else { ".csv or .tsv" };
@@ -90,6 +99,8 @@ impl<'a> Writer<'a> {
             Sink::File(writer) => write_csv(writer, header, table, added),
             #[cfg(feature = "spreadsheets")]
             Sink::Workbook(workbook) => workbook.write(header, table, added),
+            #[cfg(feature = "spreadsheets")]
+            Sink::Amendment(amendment) => amendment.write(header, table, added),
         }
     }
 
@@ -112,6 +123,8 @@ impl<'a> Writer<'a> {
                 .map_err(Error::from),
             #[cfg(feature = "spreadsheets")]
             Sink::Workbook(workbook) => workbook.finish(),
+            #[cfg(feature = "spreadsheets")]
+            Sink::Amendment(amendment) => amendment.finish(),
         };
         finished.map_err(|error| error.in_file(self.name))
     }

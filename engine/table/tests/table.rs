@@ -152,3 +152,28 @@ fn a_workbook_keeps_its_cells_there_and_back() -> Result<(), Box<dyn std::error:
     assert_eq!(read(fs::read(path)?), "zip|price|sum|day|id|paid|new / 5: 00501|12.50|0.3|2024-03-01|007|true|=1+1");
     Ok(())
 }
+
+#[cfg(feature = "spreadsheets")]
+#[test]
+fn a_filled_workbook_keeps_its_formulas_and_its_other_sheets() -> Result<(), Box<dyn std::error::Error>> {
+    use calamine::{Data, Reader as _, Xlsx};
+    use rust_xlsxwriter::{Format, Formula, Workbook};
+    let mut book = Workbook::new();
+    let sheet = book.add_worksheet().set_name("R&D")?;
+    sheet.write_row(0, 0, ["n", "due", "twice"])?.write(1, 0, 1)?.write(2, 0, 2)?.write(3, 0, 3)?;
+    sheet.write_with_format(2, 1, 45_352, &Format::new().set_num_format("dd/mm/yyyy"))?.write(3, 1, "soon")?;
+    sheet.write(1, 2, Formula::new("A2*Rates!A1").set_result("2"))?;
+    book.add_worksheet().set_name("Rates")?.write(0, 0, 2)?;
+
+    let folder = tempfile::tempdir()?;
+    let (path, input) = (folder.path().join("out.xlsx"), reader(book.save_to_buffer()?, &ReadOptions::default())?);
+    let writer = Writer::create(&path, &input, "new")?;
+    write(input, writer, &["2024-02-29", "2024-03-01", " <a>\u{7}_x0041_"], Some((1, &[true, false, true])));
+    let (first, last) = ("2: 1|2024-02-29|2|2024-02-29", "4: 3| <a>\u{7}_x0041_|| <a>\u{7}_x0041_");
+    assert_eq!(read(fs::read(&path)?), format!("n|due|twice|new / {first} / 3: 2|2024-03-01||2024-03-01 / {last}"));
+    let mut copy: Xlsx<_> = calamine::open_workbook(&path)?;
+    assert_eq!(copy.worksheet_formula("R&D")?.get_value((1, 2)).unwrap(), "A2*Rates!A1");
+    assert!(matches!(copy.worksheet_range("R&D")?.get_value((1, 1)), Some(Data::DateTime(_))));
+    assert_eq!(copy.worksheet_range("Rates")?.get_value((0, 0)), Some(&Data::Float(2.0)));
+    Ok(())
+}

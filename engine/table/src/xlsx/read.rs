@@ -5,23 +5,28 @@ use std::sync::mpsc::{Receiver, sync_channel};
 
 use calamine::{DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
 
-use crate::record::{Record, Source, Stored};
+use super::Original;
+use crate::record::{Record, Source};
 use crate::{Error, ReadOptions};
 
-type Book = Xlsx<Cursor<Vec<u8>>>;
-
-/// Days from the epoch of most workbooks to that of old Mac ones.
-const DAYS_TO_1904: f64 = 1462.0;
+type Book = Xlsx<Cursor<Arc<[u8]>>>;
 
 /// The rows of one sheet. The cell reader borrows its workbook, so both live on a thread that sends the rows.
 pub(crate) struct Sheet(Receiver<Result<Option<Record>, Error>>);
 
 impl Sheet {
-    pub fn open(mut stream: impl Read, options: &ReadOptions, notes: &mut Vec<String>) -> Result<Self, Error> {
+    pub fn open(
+        mut stream: impl Read,
+        options: &ReadOptions,
+        notes: &mut Vec<String>,
+    ) -> Result<(Self, Original), Error> {
         let mut bytes = Vec::new();
         stream.read_to_end(&mut bytes)?;
-        let mut book = Xlsx::new(Cursor::new(bytes)).map_err(unreadable)?;
+        let bytes = Arc::<[u8]>::from(bytes);
+        check_size(&bytes)?;
+        let mut book = Xlsx::new(Cursor::new(bytes.clone())).map_err(unreadable)?;
         let name = choose_sheet(&mut book, options.sheet.as_deref(), notes)?;
+        let original = Original { bytes, sheet: name.clone(), counts_from_1904: book.has_1904_epoch() };
         let (sender, receiver) = sync_channel(1024);
         std::thread::Builder::new().spawn(move || {
             let end = for_each_row(&mut book, &name, |record| sender.send(Ok(Some(record))).is_ok());
@@ -29,7 +34,7 @@ impl Sheet {
             sender.send(end.map(|()| None)).ok();
             while sender.send(Ok(None)).is_ok() {}
         })?;
-        Ok(Self(receiver))
+        Ok((Self(receiver), original))
     }
 }
 
@@ -38,6 +43,18 @@ impl Source for Sheet {
         let next = self.0.recv().map_err(|_| Error::new("the workbook is damaged"))??;
         Ok(next.map(|next| *record = next).is_some())
     }
+}
+
+/// Sheets are streamed, but the other parts are held unpacked.
+fn check_size(bytes: &[u8]) -> Result<(), Error> {
+    const MOST_HELD: u64 = 1 << 30;
+    let Ok(mut archive) = zip::ZipArchive::new(Cursor::new(bytes)) else { return Ok(()) };
+    for name in ["xl/sharedStrings.xml", "xl/styles.xml", "xl/workbook.xml"] {
+        if archive.by_name(name).is_ok_and(|part| part.size() > MOST_HELD) {
+            return Err(Error::new("the workbook's texts or styles take more than 1 GiB; save the sheet as CSV"));
+        }
+    }
+    Ok(())
 }
 
 fn unreadable(error: XlsxError) -> Error {
@@ -76,10 +93,9 @@ fn choose_sheet(book: &mut Book, wanted: Option<&str>, notes: &mut Vec<String>) 
 
 /// Gives `take` each row that has a cell, for as long as it returns `true`.
 fn for_each_row(book: &mut Book, sheet: &str, mut take: impl FnMut(Record) -> bool) -> Result<(), Error> {
-    let epoch = if book.has_1904_epoch() { DAYS_TO_1904 } else { 0.0 };
     let mut cells = book.worksheet_cells_reader(sheet).map_err(unreadable)?;
     let code = |style: &calamine::Style| style.number_format.as_ref().map_or("", |format| &format.format_code).into();
-    let formats: Vec<Arc<str>> = cells.styles().iter().map(code).collect();
+    let formats: Vec<String> = cells.styles().iter().map(code).collect();
     let mut record = Record::default();
     while let Some((cell, style)) = cells.next_cell_with_style_id().map_err(unreadable)? {
         let ((row, column), value) = (cell.get_position(), cell.get_value());
@@ -95,19 +111,7 @@ fn for_each_row(book: &mut Book, sheet: &str, mut take: impl FnMut(Record) -> bo
         }
         record.number = number;
         record.cells.resize(column);
-        record.stored.resize(column, Stored::Text);
-        let format = formats.get(style).cloned().unwrap_or_default();
-        record.cells.push(&text(value, &format));
-        record.stored.push(match *value {
-            DataRef::Int(value) => Stored::Number(value as f64, format),
-            DataRef::Float(value) => Stored::Number(value, format),
-            DataRef::DateTime(date) if date.is_duration() || date.as_f64() < 1.0 => {
-                Stored::Number(date.as_f64(), format)
-            }
-            DataRef::DateTime(date) => Stored::Number(date.as_f64() + epoch, format),
-            DataRef::Bool(value) => Stored::Bool(value),
-            _ => Stored::Text,
-        });
+        record.cells.push(&text(value, formats.get(style).map_or("", String::as_str)));
     }
     if !record.cells.is_empty() {
         take(record);

@@ -1,19 +1,20 @@
 use std::collections::HashMap;
 
-use rust_xlsxwriter::{ExcelDateTime, Format, Worksheet, XlsxError};
+use rust_xlsxwriter::{ExcelDateTime, Format, XlsxError};
 
-use crate::record::Stored;
-use crate::{Addition, AtomicFile, Cells, Error, Reader, Table, Unit};
+use crate::{Addition, AtomicFile, Cells, Error, Table};
 
-/// A workbook of one sheet, written row by row. No cell is ever written as a formula.
+/// The characters of a cell.
+pub(super) const LONGEST_CELL: usize = 32_767;
+pub(super) const DATE_FORMAT: &str = "yyyy-mm-dd";
+
+/// A new workbook of one sheet, written row by row. No cell is ever written as a formula.
 pub(crate) struct Workbook {
     book: rust_xlsxwriter::Workbook,
     file: AtomicFile,
     formats: HashMap<String, Format>,
     /// The index of the next row.
     next: u32,
-    /// Whether rows keep the numbers that they had in the sheet that was read.
-    keeps_places: bool,
 }
 
 impl From<XlsxError> for Error {
@@ -28,23 +29,10 @@ impl From<XlsxError> for Error {
 }
 
 impl Workbook {
-    /// Starts the sheet. If `like` reads a sheet with a header, its titles stay, and every row stays in its place.
-    pub fn new(file: AtomicFile, like: &Reader) -> Result<Self, Error> {
-        let (mut book, mut formats) = (rust_xlsxwriter::Workbook::new(), HashMap::new());
-        let (sheet, header) =
-            (book.add_worksheet_with_constant_memory()?, like.header_number.filter(|_| like.unit == Unit::Row));
-        for title in like.titles.iter().filter(|_| header.is_some()) {
-            for (column, (text, stored)) in (0..).zip(title.cells.iter().zip(&title.stored)) {
-                write_cell(sheet, &mut formats, (title.number as u32 - 1, column), text, stored.clone())?;
-            }
-        }
-        Ok(Self {
-            book,
-            file,
-            formats,
-            next: header.map_or(0, |number| number as u32 - 1),
-            keeps_places: header.is_some(),
-        })
+    pub fn new(file: AtomicFile) -> Result<Self, Error> {
+        let mut book = rust_xlsxwriter::Workbook::new();
+        book.add_worksheet_with_constant_memory()?;
+        Ok(Self { book, file, formats: HashMap::new(), next: 0 })
     }
 
     pub fn write(&mut self, header: Option<Cells>, table: &Table, added: &Addition) -> Result<(), Error> {
@@ -54,19 +42,17 @@ impl Workbook {
             self.next += 1;
         }
         for row in 0..table.len() {
-            if self.keeps_places {
-                self.next = table.numbers[row] as u32 - 1;
-            }
             for column in 0..=table.columns.len() {
-                let (text, stored) = if added.covers(table, row, column) {
-                    let text = added.cells.get(row);
-                    (text, if added.is_text { Stored::Text } else { guess(text) })
-                } else {
-                    let text = table.columns[column].get(row);
-                    let stored = table.stored.get(column).filter(|stored| stored.len() == table.len());
-                    (text, stored.map_or_else(|| guess(text), |stored| stored[row].clone()))
+                let is_added = added.covers(table, row, column);
+                let text = if is_added { added.cells.get(row) } else { table.columns[column].get(row) };
+                match as_number(text).filter(|_| !(is_added && added.is_text)) {
+                    Some((number, code)) => {
+                        let format =
+                            self.formats.entry(code).or_insert_with_key(|code| Format::new().set_num_format(code));
+                        sheet.write_number_with_format(self.next, column as u16, number, format)?
+                    }
+                    None => sheet.write_string(self.next, column as u16, text)?,
                 };
-                write_cell(sheet, &mut self.formats, (self.next, column as u16), text, stored)?;
             }
             self.next += 1;
         }
@@ -79,39 +65,21 @@ impl Workbook {
     }
 }
 
-fn write_cell(
-    sheet: &mut Worksheet,
-    formats: &mut HashMap<String, Format>,
-    (row, column): (u32, u16),
-    text: &str,
-    stored: Stored,
-) -> Result<(), XlsxError> {
-    let written = match stored {
-        Stored::Text => sheet.write_string(row, column, text),
-        Stored::Bool(value) => sheet.write_boolean(row, column, value),
-        Stored::Number(value, code) if matches!(&*code, "" | "General") => sheet.write_number(row, column, value),
-        Stored::Number(value, code) => {
-            let format = formats.entry(code.to_string()).or_insert_with(|| Format::new().set_num_format(&*code));
-            sheet.write_number_with_format(row, column, value, format)
-        }
-    };
-    written.map(drop)
-}
-
-/// A number or a date, if the sheet would show it as this very text. So leading zeros and long ids stay text.
-fn guess(text: &str) -> Stored {
+/// A number or a date and its format, if the sheet would show it as this very text. So leading zeros and long ids stay
+/// text.
+pub(super) fn as_number(text: &str) -> Option<(f64, String)> {
     if let [_, _, _, _, b'-', _, _, b'-', _, _] = text.as_bytes()
         && text.bytes().filter(u8::is_ascii_digit).count() == 8
         && let Ok(date) = ExcelDateTime::parse_from_str(text)
     {
-        return Stored::Number(date.to_excel(), "yyyy-mm-dd".into());
+        return Some((date.to_excel(), DATE_FORMAT.into()));
     }
     let decimals = text.split_once('.').map_or(0, |(_, decimals)| decimals.len());
     match text.parse::<f64>() {
         Ok(value) if value.is_finite() && text.len() <= 15 && format!("{value:.decimals$}") == text => {
             let code = if decimals == 0 { "0".to_owned() } else { format!("0.{}", "0".repeat(decimals)) };
-            Stored::Number(value, code.into())
+            Some((value, code))
         }
-        _ => Stored::Text,
+        _ => None,
     }
 }
