@@ -79,6 +79,7 @@ pub fn synthesize(
         match control.interrupt() {
             Some(interrupt) if !proved || problem.is_open => break Stop::Interrupted(interrupt),
             _ if generated.out_of_memory => break Stop::Memory,
+            _ if generated.out_of_effort && !proved && (found || (whole && !problem.is_open)) => break Stop::Effort,
             _ if whole && !problem.is_open => break Stop::WholeDataset,
             _ if found => break Stop::Found,
             Some(interrupt) => break Stop::Interrupted(interrupt),
@@ -88,7 +89,7 @@ pub fn synthesize(
     };
     // What a search had when it was cut short is more likely a near miss than proof that so many rows are wrong.
     let is_counted = problem.objective.loss.is_none() && problem.objective.max_errors.is_none();
-    if let (Stop::Interrupted(_), true, Some(best)) = (stop, is_counted, history.seen.first_mut())
+    if let (Stop::Interrupted(_) | Stop::Effort, true, Some(best)) = (stop, is_counted, history.seen.first_mut())
         && 4 * best.score.risk.errors > problem.size()
     {
         best.score.doubt = Some(Doubt::PoorFit);

@@ -40,8 +40,14 @@ pub trait Output {
 
 /// A decimal as it lies in a column, without trailing zeros.
 pub(crate) fn pack(number: Decimal) -> i128 {
-    let number = number.normalize();
-    number.mantissa() << 8 | i128::from(number.scale())
+    let (mut mantissa, mut scale) = match i64::try_from(number.mantissa()) {
+        Ok(short) => (short, number.scale()),
+        Err(_) => return number.normalize().mantissa() << 8 | i128::from(number.normalize().scale()),
+    };
+    while scale > 0 && mantissa % 10 == 0 {
+        (mantissa, scale) = (mantissa / 10, scale - 1);
+    }
+    i128::from(mantissa) << 8 | i128::from(scale)
 }
 
 macro_rules! fixed_width {

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use crate::description::{correction_bits, entropy, location_bits, output_bits};
+use crate::description::{correction_bits, entropy, location_bits, output_bits, sorts_labels_by_chance};
 use crate::{Aggregate, Column, Examples, Formula, Lambda, Measure, Node, Objective, Price, Result, Slice, Term, bail};
 
 /// What one node, instruction or unit of weight is taken to cost in bits, where λ is automatic.
@@ -34,7 +34,7 @@ pub enum Doubt {
     OverBound,
     /// It gets half of the rows wrong, or a quarter if the search was cut short.
     PoorFit,
-    /// It is no shorter than the outputs that it gets right, so it may fit them by chance.
+    /// It is no shorter than the outputs that it gets right, or has cases enough for any, so it may fit by chance.
     TooFewRows,
 }
 
@@ -249,7 +249,7 @@ impl Cost {
     }
 
     /// Why a program of `bits` bits with these losses does not explain the examples, if it does not.
-    pub fn doubt(&self, losses: &[f64], risk: Risk, bits: f64, examples: &Examples) -> Option<Doubt> {
+    pub fn doubt(&self, program: &Term, losses: &[f64], risk: Risk, bits: f64, examples: &Examples) -> Option<Doubt> {
         let rows = losses.len();
         let is_close = self.loss.is_some() && quantile(losses, 0.5) < self.baseline / 4.0;
         if risk.over_bound {
@@ -266,6 +266,12 @@ impl Cost {
                 Some(*total)
             });
             if self.is_automatic && !totals.any(|total| total > bits + corrections + located) {
+                return Some(Doubt::TooFewRows);
+            }
+            if self.formula.is_none()
+                && self.max_errors.is_none()
+                && sorts_labels_by_chance(program, examples, risk.errors)
+            {
                 return Some(Doubt::TooFewRows);
             }
             // Among a few possible outputs, guessing the commonest is often right, and explains nothing.

@@ -2,8 +2,10 @@
 
 use std::sync::LazyLock;
 
+use rapidfuzz::distance::osa;
+
 pub use crate::surprise::surprise_bits;
-use crate::{Cell, Examples, Slice, Type, Value};
+use crate::{Cell, Examples, Laws, Node, Slice, Term, Type, Value};
 
 /// The bits of one character of a literal.
 const CHARACTER: f64 = 6.0;
@@ -120,17 +122,44 @@ pub fn entropy(column: Slice) -> f64 {
     counts.values().map(|count| count * (column.len() as f64 / count).log2()).sum()
 }
 
+/// Whether a program has cases enough to sort a few repeated texts this well, wherever they stood. Spelling out a label
+/// takes many bits, but a row says only which of the few it has.
+pub(crate) fn sorts_labels_by_chance(program: &Term, examples: &Examples, errors: usize) -> bool {
+    /// About the logarithm of the number of tests that part the rows differently.
+    const TEST: f64 = 9.0;
+    const MOST_ROWS: usize = 512;
+    let (mut tests, mut entries, rows) = (0.0, 0.0, examples.len() as f64);
+    for node in program.nodes() {
+        match node {
+            Node::Apply(op, _) if op.laws.intersects(Laws::SELECT | Laws::TABULATES) => tests += 1.0,
+            Node::Literal(Value::List(items), _) => entries += items.len() as f64 / 2.0,
+            _ => {}
+        }
+    }
+    if tests == 0.0 || examples.ty != Type::Text || examples.len() > MOST_ROWS {
+        return false;
+    }
+    let each = entropy(examples.outputs.as_slice()) / rows;
+    let freedom = TEST * tests + each * (entries + errors as f64) + location_bits(errors, examples.len());
+    each <= rows.log2() - 2.0 && freedom >= each * rows
+}
+
 fn steps(distance: f64, tolerance: f64) -> f64 {
     1.0 + natural_bits((distance.abs() / (2.0 * tolerance)).round() as u128)
 }
 
-fn edit_bits(guess: &str, truth: &str) -> f64 {
+/// Two texts without the start and the end that they share.
+pub fn differing_parts<'a>(a: &'a str, b: &'a str) -> (&'a str, &'a str) {
     let same = |(a, b): &(char, char)| a == b;
-    let head: usize = guess.chars().zip(truth.chars()).take_while(same).map(|(c, _)| c.len_utf8()).sum();
-    let (a, b) = (&guess[head..], &truth[head..]);
+    let head: usize = a.chars().zip(b.chars()).take_while(same).map(|(c, _)| c.len_utf8()).sum();
+    let (a, b) = (&a[head..], &b[head..]);
     let tail: usize = a.chars().rev().zip(b.chars().rev()).take_while(same).map(|(c, _)| c.len_utf8()).sum();
-    let (a, b) = (&a[..a.len() - tail], &b[..b.len() - tail]);
+    (&a[..a.len() - tail], &b[..b.len() - tail])
+}
+
+fn edit_bits(guess: &str, truth: &str) -> f64 {
+    let (a, b) = differing_parts(guess, truth);
     let longest = a.len().max(b.len());
-    let edits = if longest > LONGEST_EDIT { longest } else { strsim::osa_distance(a, b) };
+    let edits = if longest > LONGEST_EDIT { longest } else { osa::distance(a.chars(), b.chars()) };
     edits as f64 * (CHARACTER + 1.0 + (truth.len() as f64 + 1.0).log2())
 }

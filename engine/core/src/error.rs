@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use rapidfuzz::distance::osa;
+
 /// A failure, with a message that says what went wrong and how to fix it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error(String);
@@ -33,7 +35,7 @@ macro_rules! bail {
 /// Advice for a name that is not among `known`: the likely one that was meant, or else all of them.
 pub fn suggestion<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let known: Vec<_> = known.into_iter().collect();
-    let distance = |name: &str| strsim::damerau_levenshtein(&unknown.to_lowercase(), &name.to_lowercase());
+    let distance = |name: &str| osa::distance(unknown.to_lowercase().chars(), name.to_lowercase().chars());
     match known.iter().min_by_key(|name| distance(name)) {
         None => "there are none".into(),
         Some(name) if distance(name) <= name.len().div_ceil(3) => format!("did you mean `{name}`?"),

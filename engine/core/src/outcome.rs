@@ -39,6 +39,8 @@ pub enum Stop {
     WholeDataset,
     /// The allowed rounds were used.
     Rounds,
+    /// The generator reached the effort that its settings allow.
+    Effort,
     /// The generator reached the memory limit.
     Memory,
     /// The clock or the host ended it.

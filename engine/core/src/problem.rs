@@ -196,7 +196,8 @@ impl Judge for Sample<'_> {
         }
         let losses = self.losses(program)?;
         let risk = cost.aggregate(&losses)?;
-        let doubt = self.examples.as_ref().and_then(|examples| cost.doubt(&losses, risk, price.bits, examples));
+        let doubt =
+            self.examples.as_ref().and_then(|examples| cost.doubt(program, &losses, risk, price.bits, examples));
         Ok(Some(Score { risk, penalty, doubt }))
     }
 

@@ -60,6 +60,8 @@ pub struct Generated {
     pub complete: bool,
     /// The search was cut short by the memory limit.
     pub out_of_memory: bool,
+    /// It would have gone on, but for a limit on steps in its own settings.
+    pub out_of_effort: bool,
 }
 
 /// gen(d): finds a program of least cost on a sample. It may keep its work between rounds.

@@ -158,6 +158,10 @@ impl Value {
         match *self {
             Self::Bits(word) if ty.is_signed() => Some(ty.sign_extend(word) as f64),
             Self::Int(number) => Some(number as f64),
+            // A short mantissa and a small power of ten are exact floats, and dividing them is many times faster.
+            Self::Decimal(number) if number.mantissa().abs() < 1 << 53 && number.scale() <= 18 => {
+                Some(number.mantissa() as i64 as f64 / 10i64.pow(number.scale()) as f64)
+            }
             Self::Decimal(number) => number.to_f64(),
             Self::Float(number) => Some(number),
             Self::Date(time) => Some(time as f64),

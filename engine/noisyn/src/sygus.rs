@@ -129,7 +129,9 @@ fn unsolved(outcome: &Outcome) -> Solution {
         Stop::Interrupted(noisyn_core::Interrupt::Timeout) => "the time ran out",
         Stop::Interrupted(noisyn_core::Interrupt::Cancelled) => "the search was interrupted",
         Stop::Memory => "the memory ran out",
-        Stop::Found | Stop::WholeDataset | Stop::Rounds => "the search ended without a program that fits",
+        Stop::Found | Stop::WholeDataset | Stop::Rounds | Stop::Effort => {
+            "the search ended without a program that fits"
+        }
     };
     Solution::Fail(why.into())
 }

@@ -392,6 +392,8 @@ typedef struct NoisynGenerated {
     // No other program is without error on the sample.
     bool complete;
     bool out_of_memory;
+    // It would have gone on, but for a limit on steps in its own options.
+    bool out_of_effort;
 } NoisynGenerated;
 
 typedef struct NoisynScore {

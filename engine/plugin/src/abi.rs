@@ -288,6 +288,8 @@ pub struct Generated {
     /// No other program is without error on the sample.
     pub complete: bool,
     pub out_of_memory: bool,
+    /// It would have gone on, but for a limit on steps in its own options.
+    pub out_of_effort: bool,
 }
 
 /// The dataset and the programs so far. `rows` may be null, for all rows.

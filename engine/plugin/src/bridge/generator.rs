@@ -27,12 +27,18 @@ pub fn lend(generator: Box<dyn Generator>, operators: Operators, output: Type, a
             let examples = (!round.examples.is_null()).then(|| read(state(round.examples.cast()))).transpose()?;
             let (judge, host) = (&ForeignJudge(Shared(&round.judge), operators), &Shared(&round.host));
             let round = Round { rows: round.rows.read(), examples: examples.as_ref(), judge, host };
-            let Generated { programs, exact, complete, out_of_memory } =
+            let Generated { programs, exact, complete, out_of_memory, out_of_effort } =
                 generator.lock().unwrap_or_else(PoisonError::into_inner).generate(round)?;
             let arena = Arena::default();
             give(
                 reply,
-                &abi::Generated { programs: operators.lend_terms(&programs, &arena)?, exact, complete, out_of_memory },
+                &abi::Generated {
+                    programs: operators.lend_terms(&programs, &arena)?,
+                    exact,
+                    complete,
+                    out_of_memory,
+                    out_of_effort,
+                },
             )
         });
     }
@@ -66,8 +72,14 @@ impl Generator for Foreign {
             judge: lend_judge(&judge),
             host: host::lend(&round.host),
         };
-        let read = |&abi::Generated { ref programs, exact, complete, out_of_memory }: &_| {
-            Ok(Generated { programs: self.operators.read_terms(programs)?, exact, complete, out_of_memory })
+        let read = |&abi::Generated { ref programs, exact, complete, out_of_memory, out_of_effort }: &_| {
+            Ok(Generated {
+                programs: self.operators.read_terms(programs)?,
+                exact,
+                complete,
+                out_of_memory,
+                out_of_effort,
+            })
         };
         // SAFETY: see the parent module.
         require(|reply| unsafe { (self.generate)(self.owned.payload(), &raw, reply) }, read)
