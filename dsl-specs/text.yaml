@@ -117,6 +117,7 @@ grammar:
   Date:
     type: date
     rules:
+      - { rule: "parse_date(Text)", weight: 0.7 }
       - { rule: 'parse_date(Text, "mdy")', weight: 0.9 }
       - parse_date(Text, "dmy")
       - { rule: 'parse_date(Text, "ymd")', weight: 1.3 }

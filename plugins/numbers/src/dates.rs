@@ -37,6 +37,9 @@ macro_rules! period {
 pub static OPERATORS: &[Definition] = &[
     Definition::new("parse_date", &[Text, Text], DATE, kernel!(|text: &str, order: &str| parse(text, order)?))
         .about("The date or time in a cell, with numbers in the order `dmy`, `mdy` or `ymd`"),
+    Definition::new("parse_date", &[Text], DATE, kernel!(|text: &str| parse(text, "")?))
+        .about("The date or time in a cell that starts with its year or names its month")
+        .code("parse_date({0}, \"\")", "parse_date({0}, \"\")", "parse_date({0}, '')"),
     Definition::new("parse_clock", &[Text], DATE, kernel!(|text: &str| parse_clock(text)?))
         .about("The time of day in a cell such as `930`"),
     Definition::new("format_date", &[DATE, Text], Text, kernel!(|date: Date, how: &str| format(civil(date)?, how)?))

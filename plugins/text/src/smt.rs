@@ -5,15 +5,23 @@ use std::borrow::Cow;
 use noisyn_plugin::Type::{Bool, Int, Text};
 use noisyn_plugin::{Definition, Laws, kernel};
 
+/// Joining texts to more bytes than this is undefined, so that a program cannot exhaust memory by doubling one.
+const LONGEST: usize = 16 << 20;
+
 pub static OPERATORS: &[Definition] = &[
-    Definition::new("concat", &[Text, Text], Text, kernel!(|a: &str, b: &str| (a, b)))
-        .about("One text after the other")
-        .symbol("++")
-        .laws(Laws::CONCATENATES)
-        .inverse(0, kernel!(|whole: &str, b: &str| whole.strip_suffix(b)?))
-        .inverse(1, kernel!(|a: &str, whole: &str| whole.strip_prefix(a)?))
-        .smtlib("(str.++ {0} {1})")
-        .code("{0} + {1}", "{0} + {1}", "{0} || {1}"),
+    Definition::new(
+        "concat",
+        &[Text, Text],
+        Text,
+        kernel!(|a: &str, b: &str| (a.len() + b.len() <= LONGEST).then_some((a, b))?),
+    )
+    .about("One text after the other")
+    .symbol("++")
+    .laws(Laws::CONCATENATES)
+    .inverse(0, kernel!(|whole: &str, b: &str| whole.strip_suffix(b)?))
+    .inverse(1, kernel!(|a: &str, whole: &str| whole.strip_prefix(a)?))
+    .smtlib("(str.++ {0} {1})")
+    .code("{0} + {1}", "{0} + {1}", "{0} || {1}"),
     Definition::new("length", &[Text], Int, kernel!(|text: &str| length(text) as i128))
         .about("The number of characters")
         .laws(Laws::MEASURES)
