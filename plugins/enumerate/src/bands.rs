@@ -1,77 +1,101 @@
-//! Programs that are linear within bands of their inputs, as tariffs and tax tables are.
+//! Programs that go by cases, where each arm is a constant or has a fixed shape, as in grades, tariffs and due dates.
 //!
 //! An arm such as `x * c1 + c2` is linear in its constants, so two rows of one band settle them, and rows that are
-//! near each other mostly share a band. The arms that fit many rows become leaves, and thresholds from the data
-//! join them.
+//! near each other mostly share a band. The arms that fit many rows become leaves, and comparisons join them. Arms of
+//! any shape are left to the [formula search](crate::formulas).
 
-use noisyn_plugin::{Decimal, Examples, Result, Term, Type, Value};
+use noisyn_plugin::{Examples, Result, Term, Type};
 
-use crate::branches::Conditions;
+use crate::literals::{commonest, floats, from_float};
 use crate::pool::Entry;
-use crate::rows::Rows;
 use crate::rules::Rules;
-use crate::search::{Effort, Finder, Flow, Search};
-use crate::sketches::{self, Sketch, combinations};
+use crate::search::{Effort, Finder, Flow, MILLISECOND, Search};
+use crate::sketches::{self, Sketch};
 
 /// Other finders have the search to themselves until a step has this much effort.
-const FIRST_EFFORT: Effort = 2_000_000;
+const FIRST_EFFORT: Effort = 2 * MILLISECOND;
+/// While the best program has errors, steps go on up to this effort to try more tests.
+const PATIENCE: Effort = 25 * MILLISECOND;
 /// The combinations of operands that are tried for one rule, and the sketches that are fitted.
 const MOST_COMBINATIONS: usize = 400;
 const MOST_SKETCHES: usize = 600;
+/// The outputs that are tried as arms.
+const MOST_OUTPUTS: usize = 24;
 /// The rows at which a fit starts, and how far from each, in shares of the sample, its second row lies.
 const STARTS: usize = 24;
 const STRIDES: [usize; 3] = [usize::MAX, 12, 5];
 /// The most decimals of a fitted constant.
 const DECIMALS: u32 = 5;
-const MOST_CONDITIONS: usize = 20_000;
 
-/// The finder for a grammar of numbers with conditionals and free constants.
+/// The finder for a grammar with conditionals and free constants. Bit-vectors have no formula search.
 pub fn finders(rules: &Rules) -> Vec<Box<dyn Finder>> {
-    let is_numeric = matches!(rules.types[0], Type::Bits { .. } | Type::Int | Type::Decimal | Type::Float);
-    let has_constants = || rules.reachable(&rules.arms(), |_| true).into_iter().any(|n| rules.constants[n]);
-    if is_numeric && has_constants() { vec![Box::new(Bands { is_done: false })] } else { Vec::new() }
+    let has_constants = rules.reachable(&rules.arms(), |_| true).into_iter().any(|n| rules.constants[n]);
+    let applies = has_constants && (rules.types[0].width().is_some() || rules.has_finite_arms());
+    applies.then(|| Box::new(Bands::default()) as Box<dyn Finder>).into_iter().collect()
 }
 
+#[derive(Default)]
 struct Bands {
+    has_arms: bool,
     is_done: bool,
 }
 
 impl Finder for Bands {
     fn step(&mut self, search: &mut Search, effort: Effort) -> Result<Flow> {
-        if effort < FIRST_EFFORT || search.pool.best().is_some_and(|best| !leaves_room(search, best)) {
-            return Ok(if effort < FIRST_EFFORT { Flow::More } else { Flow::Done });
+        let is_word = search.examples.ty.width().is_some();
+        if effort < FIRST_EFFORT {
+            return Ok(Flow::More);
+        } else if search.pool.best().is_none_or(|best| leaves_room(search, best)) {
+            if !std::mem::replace(&mut self.has_arms, true) {
+                for arm in arms(search)? {
+                    search.offer(arm.clone())?;
+                    search.offer_leaf(arm)?;
+                }
+            }
+            if !search.is_over() && search.grow_tree_of_comparisons(&[], effort)? && !is_word {
+                return Ok(Flow::More);
+            }
         }
         self.is_done = true;
-        let (examples, mut fitted) = (search.examples, Vec::new());
-        let outputs = numbers(examples, &examples.outputs);
-        let arms = search.rules.arms().into_iter().flat_map(|arm| sketches::of(search, arm, 2, MOST_COMBINATIONS));
-        let is_open = |it: &Sketch| !it.constants.is_empty() && it.constants.iter().all(|&ty| ty == examples.ty);
-        let mut lines = Vec::<Line>::new();
-        for sketch in arms.filter(is_open).take(MOST_SKETCHES).take_while(|_| !search.host.should_stop()) {
-            if let Some(line) = Line::of(&sketch, examples)?.filter(|line| !lines.contains(line)) {
-                let literals =
-                    |constants: [f64; 2]| constants.iter().map(|&it| literal(it, examples.ty)).collect::<Vec<_>>();
-                fitted.extend(line.fits(&outputs, examples).into_iter().map(|it| sketch.with(&literals(it)).0));
-                lines.push(line);
-            }
-        }
-        if !fitted.is_empty() {
-            for term in fitted {
-                search.offer(term.clone())?;
-                search.offer_leaf(term)?;
-            }
-            search.grow_tree(&conditions(search)?, Term::clone)?;
-        }
         Ok(Flow::Done)
     }
 
     fn resample(&mut self) {
-        self.is_done = false;
+        *self = Self::default();
     }
 
     fn patience(&self, search: &Search, best: &Entry, _: Effort) -> Effort {
-        if !self.is_done && leaves_room(search, best) { FIRST_EFFORT } else { 0 }
+        match self {
+            _ if self.is_done || !leaves_room(search, best) => 0,
+            Self { has_arms: true, .. } => PATIENCE,
+            _ => FIRST_EFFORT,
+        }
     }
+}
+
+/// The commonest outputs, and the sketches with constants that fit a band's worth of rows.
+fn arms(search: &Search) -> Result<Vec<Term>> {
+    let (rules, examples, outputs) = (search.rules, search.examples, search.examples.outputs.as_slice());
+    let constants = commonest(outputs, examples.ty, MOST_OUTPUTS).into_iter();
+    let mut arms: Vec<_> = constants.map(|value| Term::literal(value, examples.ty)).collect();
+    let (outputs, mut lines) = (floats(outputs, examples.ty), Vec::<Line>::new());
+    let sketches = rules.arms().into_iter().flat_map(|arm| sketches::of(rules, arm, 2, MOST_COMBINATIONS));
+    for sketch in sketches.take(MOST_SKETCHES).take_while(|_| !search.host.should_stop()) {
+        if sketch.constants.is_empty() {
+            arms.extend(examples.ty.width().is_none().then_some(sketch.term));
+        } else if let Some(line) = Line::of(&sketch, examples)?.filter(|line| !lines.contains(line)) {
+            let is_whole = !matches!(sketch.constants[0], Type::Decimal | Type::Float);
+            let fits = line.fits(&outputs, if is_whole { 0 } else { DECIMALS }, examples.tolerance);
+            arms.extend(fits.into_iter().filter_map(|constants| filled(&sketch, constants)));
+            lines.push(line);
+        }
+    }
+    Ok(arms)
+}
+
+fn filled(sketch: &Sketch, constants: [f64; 2]) -> Option<Term> {
+    let values = constants.iter().zip(&sketch.constants).map(|(&number, &ty)| from_float(number, ty));
+    Some(sketch.with(&values.collect::<Option<Vec<_>>>()?).0)
 }
 
 /// The fewest rows that make a band.
@@ -79,10 +103,14 @@ fn least_band(rows: usize) -> usize {
     (rows / 32).max(4)
 }
 
-/// Whether a program gets enough rows wrong for a band to be among them. Bit-vector rules seldom have bands.
+/// Whether a program may lack a band, or a better test. Bit-vector rules seldom have bands.
 fn leaves_room(search: &Search, best: &Entry) -> bool {
-    let (rows, is_word) = (search.examples.len(), search.examples.ty.width().is_some());
-    best.score.risk.errors >= least_band(rows).max(if is_word { rows / 3 } else { 0 })
+    let (rows, errors) = (search.examples.len(), best.score.risk.errors);
+    if search.examples.ty.width().is_some() {
+        errors >= least_band(rows).max(rows / 3)
+    } else {
+        errors + best.branches > 0
+    }
 }
 
 /// A sketch's value on each row, as a linear function of its constants: the base, and a slope for each.
@@ -91,11 +119,13 @@ struct Line(Vec<[f64; 3]>);
 
 impl Line {
     fn of(sketch: &Sketch, examples: &Examples) -> Result<Option<Self>> {
-        let at = |constants: [f64; 2]| -> Result<_> {
-            let term = sketch.with(&constants.map(|constant| literal(constant, examples.ty))).0;
-            Ok(numbers(examples, &examples.predict(&term)?))
+        let at = |constants| filled(sketch, constants).map(|term| examples.predict(&term)).transpose();
+        let [Some(base), Some(first), Some(second), Some(other)] =
+            [at([0.0, 0.0])?, at([1.0, 0.0])?, at([0.0, 1.0])?, at([3.0, 7.0])?]
+                .map(|values| Some(floats(values?.as_slice(), examples.ty)))
+        else {
+            return Ok(None);
         };
-        let (base, first, second, other) = (at([0.0, 0.0])?, at([1.0, 0.0])?, at([0.0, 1.0])?, at([3.0, 7.0])?);
         let line =
             Self((0..base.len()).map(|row| [base[row], first[row] - base[row], second[row] - base[row]]).collect());
         let bent = (0..base.len()).filter(|&row| !line.is_near(row, [3.0, 7.0], other[row], 0.0)).count();
@@ -108,12 +138,12 @@ impl Line {
     }
 
     /// The constants that fit a band's worth of rows.
-    fn fits(&self, outputs: &[f64], examples: &Examples) -> Vec<[f64; 2]> {
+    fn fits(&self, outputs: &[f64], decimals: u32, tolerance: f64) -> Vec<[f64; 2]> {
         let mut order: Vec<_> = (0..outputs.len()).collect();
         order.sort_by(|&a, &b| (self.0[a][1] + self.0[a][2]).total_cmp(&(self.0[b][1] + self.0[b][2])));
-        let decimals = if matches!(examples.ty, Type::Decimal | Type::Float) { DECIMALS } else { 0 };
+
         let support = |constants: &[f64; 2]| {
-            (0..outputs.len()).filter(|&row| self.is_near(row, *constants, outputs[row], examples.tolerance)).count()
+            (0..outputs.len()).filter(|&row| self.is_near(row, *constants, outputs[row], tolerance)).count()
         };
         let mut found = Vec::new();
         for start in (0..order.len()).step_by(order.len().div_ceil(STARTS).max(1)) {
@@ -140,60 +170,5 @@ impl Line {
         let mut guesses: Vec<_> = rounded.filter(|constants| constants.iter().all(|it| it.abs() < 1e15)).collect();
         guesses.dedup();
         guesses
-    }
-}
-
-/// Every test of the grammar's conditionals that compares an input with a value from the data, the cheapest first.
-fn conditions(search: &Search) -> Result<Conditions<Term>> {
-    let (rules, examples, mut found) = (search.rules, search.examples, Vec::new());
-    for (id, branch) in rules.branches.iter().enumerate() {
-        let holes = &rules.productions[branch.production].holes;
-        let depth = |nonterminal: usize| usize::from(rules.types[nonterminal] == Type::Bool);
-        let tested: Vec<_> = branch
-            .tested_holes(rules)
-            .map(|hole| sketches::of(search, holes[hole], depth(holes[hole]), MOST_COMBINATIONS))
-            .collect();
-        for parts in combinations(&tested.iter().map(Vec::as_slice).collect::<Vec<_>>(), MOST_COMBINATIONS) {
-            let test = Sketch { term: branch.test.clone(), constants: Default::default(), bits: 0.0 };
-            let inputs = parts.iter().copied().chain([&test]).flat_map(Sketch::inputs);
-            let values = match parts.iter().flat_map(|part| &part.constants).collect::<Vec<_>>()[..] {
-                [] => vec![Value::Undefined],
-                [&ty] => sketches::thresholds(search, inputs, ty),
-                _ => Vec::new(),
-            };
-            for value in values.into_iter().take(MOST_CONDITIONS.saturating_sub(found.len())) {
-                let (terms, bits): (Vec<_>, Vec<_>) =
-                    parts.iter().map(|part| part.with(std::slice::from_ref(&value))).unzip();
-                let mut fillings: Vec<_> = holes.iter().map(|&hole| Term::hole(0, rules.types[hole])).collect();
-                branch.tested_holes(rules).zip(&terms).for_each(|(hole, term)| fillings[hole] = term.inlined());
-                let truth = examples.predict(&branch.test.fill(&fillings))?;
-                let truth = Rows::matching(examples.len(), |row| truth.as_slice().words()[row] != 0);
-                found.push((bits.iter().sum::<f64>(), id, truth, terms));
-            }
-        }
-    }
-    found.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let mut conditions = Conditions::default();
-    for (bits, id, truth, terms) in found {
-        if conditions.is_new(id, &truth.0) {
-            conditions.push(id, &truth.0, bits, rules.branches[id].template(rules, &terms));
-        }
-    }
-    Ok(conditions)
-}
-
-/// A column of the output's type as floats. An undefined value is NaN.
-fn numbers(examples: &Examples, column: &noisyn_plugin::Column) -> Vec<f64> {
-    (0..column.len())
-        .map(|row| column.as_slice().value(row, examples.ty).to_f64(examples.ty).unwrap_or(f64::NAN))
-        .collect()
-}
-
-fn literal(number: f64, ty: Type) -> Value {
-    match ty {
-        Type::Int => Value::Int(number as i128),
-        Type::Decimal => number.to_string().parse::<Decimal>().map_or(Value::Undefined, Value::Decimal),
-        Type::Float => Value::Float(number),
-        _ => Value::word(number as i64 as u64, ty),
     }
 }

@@ -5,6 +5,7 @@ use noisyn_plugin::{Doubt, Generated, Generator, Result, Round, Setup, Term, bai
 use crate::exact::Exact;
 use crate::patience::patience;
 use crate::pool::{Entry, Pool};
+use crate::prune::prune;
 use crate::rules::Rules;
 use crate::search::{Effort, Finder, Flow, GROWTH, MILLISECOND, Search};
 use crate::words;
@@ -70,7 +71,7 @@ impl Generator for Enumerate {
         }
 
         let mut flows = vec![if examples.is_empty() { Flow::Done } else { Flow::More }; finders.len()];
-        let (mut exact_flow, mut since) = (Flow::More, 0);
+        let (mut exact_flow, mut since, mut out_of_effort) = (Flow::More, 0, false);
         while !search.is_over() {
             let before = search.pool.best().map(|best| best.score);
             if *effort > 20 * MILLISECOND {
@@ -102,7 +103,10 @@ impl Generator for Enumerate {
                     break;
                 }
             }
-            if exact.is_proved() || (is_alone && exact_flow != Flow::More) || *effort * GROWTH > self.most_effort {
+            if exact.is_proved() || (is_alone && exact_flow != Flow::More) {
+                break;
+            } else if *effort * GROWTH > self.most_effort {
+                out_of_effort = !search.is_over();
                 break;
             }
             *effort *= GROWTH;
@@ -113,6 +117,10 @@ impl Generator for Enumerate {
         if is_explained && !exact.is_proved() {
             let polish = if setup.programs > 0 { (*effort).max(MILLISECOND / 8) } else { *effort / 8 };
             finders.iter_mut().try_for_each(|finder| finder.polish(&mut search, polish))?;
+            if setup.programs > 0 {
+                prune(&mut search)?;
+                search.offer_moved_thresholds()?;
+            }
         }
         if setup.programs > 0 && exact_flow == Flow::More {
             exact.prove(&mut search, self.most_effort)?;
@@ -125,6 +133,7 @@ impl Generator for Enumerate {
             out_of_memory: !is_explained
                 && !flows.contains(&Flow::More)
                 && (exact_flow == Flow::Full || flows.contains(&Flow::Full)),
+            out_of_effort,
         })
     }
 }

@@ -11,7 +11,8 @@ use std::hash::BuildHasher;
 
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
-use noisyn_plugin::{Column, Growth, Node, NodeId, Price, Result, Risk, Score, Slice, Term, TermBuilder, description};
+use noisyn_plugin::{Column, Growth, Node, NodeId, Price, Result, Risk, Score, Slice, Term, TermBuilder};
+use noisyn_plugin::{Type, description};
 use smallvec::SmallVec;
 
 use crate::branches::Conditions;
@@ -133,7 +134,17 @@ impl Exact {
             self.start(search);
         }
         let (rows, arms) = (search.examples.len(), if grows_trees { search.rules.arms() } else { Vec::new() });
-        let per_row = if search.setup.shape.custom_loss { 25 } else { 4 };
+        let per_value = |ty: &Type| match ty {
+            Type::Decimal => 120,
+            Type::Text | Type::List => 20,
+            _ => 4,
+        };
+        let per_row = search
+            .rules
+            .types
+            .iter()
+            .map(per_value)
+            .fold(if search.setup.shape.custom_loss { 25 } else { 0 }, Effort::max);
         let per_term = 40 + per_row * rows as Effort + if self.growth == Growth::Additive { 0 } else { 1500 };
         let (mut spent, mut flow) = (0, Flow::More);
         while spent < effort && flow == Flow::More && !search.host.should_stop() {
@@ -346,7 +357,7 @@ impl Exact {
                 examples.len(),
                 &mut truth,
             )?;
-            let truth = Rows::matching(examples.len(), |row| truth.as_slice().words()[row] != 0);
+            let truth = Rows::of(truth.as_slice());
             if self.conditions.is_new(id, &truth.0) {
                 let template = branch.template(search.rules, &[self.term(recipe)]);
                 self.bytes += size_of_val(template.nodes()) + examples.len() / 8;

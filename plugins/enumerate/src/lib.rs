@@ -15,6 +15,7 @@ mod logic;
 mod patience;
 mod plan;
 mod pool;
+mod prune;
 
 mod rows;
 mod rules;

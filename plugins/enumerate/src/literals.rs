@@ -1,4 +1,4 @@
-//! The constants that are worth trying where a grammar allows any.
+//! The constants that are worth trying where a grammar allows any, and the way between values and floats.
 
 use foldhash::{HashMap, HashMapExt};
 use noisyn_plugin::{Decimal, Examples, Slice, Type, Value};
@@ -38,4 +38,33 @@ pub fn commonest(column: Slice, ty: Type, count: usize) -> Vec<Value> {
     let mut ranked: Vec<_> = tally.into_values().collect();
     ranked.sort_unstable();
     ranked.into_iter().take(count).map(|(_, row)| column.value(row, ty)).collect()
+}
+
+/// A column as floats, with NaN for undefined.
+pub fn floats(column: Slice, ty: Type) -> Vec<f64> {
+    (0..column.len()).map(|row| column.value(row, ty).to_f64(ty).unwrap_or(f64::NAN)).collect()
+}
+
+/// The value of this type that reads as `number`, if there is one.
+pub fn from_float(number: f64, ty: Type) -> Option<Value> {
+    match ty {
+        _ if !number.is_finite() => None,
+        Type::Decimal => number.to_string().parse::<Decimal>().ok().map(Value::Decimal),
+        Type::Float => Some(Value::Float(number)),
+        _ if number.fract() != 0.0 => None,
+        Type::Int => Some(Value::Int(number as i128)),
+        Type::Bits { .. } => Some(Value::word(number as i64 as u64, ty)),
+        _ => None,
+    }
+}
+
+/// A number rounded to so many significant digits.
+pub fn with_digits(number: f64, digits: usize) -> f64 {
+    format!("{number:.*e}", digits - 1).parse().unwrap_or(number)
+}
+
+/// The shortest decimal from `low` to `high`.
+pub fn shortest_between(low: f64, high: f64) -> f64 {
+    let rounded = (1..=f64::DIGITS as usize).map(|digits| with_digits(low.midpoint(high), digits));
+    [0.0].into_iter().chain(rounded).find(|number| (low..=high).contains(number)).unwrap_or(low)
 }

@@ -1,5 +1,6 @@
 //! Sets of the sample's rows.
 
+use noisyn_plugin::Slice;
 use smallvec::SmallVec;
 
 /// One bit for each row.
@@ -13,6 +14,11 @@ impl Rows {
             (start..count.min(start + 64)).fold(0, |word, row| word | u64::from(test(row)) << (row - start))
         };
         Self((0..count).step_by(64).map(word).collect())
+    }
+
+    /// The rows on which a column of Booleans is true.
+    pub fn of(truths: Slice) -> Self {
+        Self::matching(truths.len(), |row| truths.words()[row] != 0)
     }
 
     pub fn all(count: usize) -> Self {

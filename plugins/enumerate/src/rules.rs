@@ -114,8 +114,18 @@ impl Rules {
 
     /// Whether there are finitely many programs, free constants aside.
     pub fn is_finite(&self) -> bool {
-        let holes = |n: usize| self.of(n).flat_map(|(id, _)| self.productions[id].holes.clone()).collect::<Vec<_>>();
-        self.reachable(&[0], |_| true).into_iter().all(|n| !self.reachable(&holes(n), |_| true).contains(&n))
+        self.is_finite_through(|_| true)
+    }
+
+    /// The same, for programs without a conditional.
+    pub fn has_finite_arms(&self) -> bool {
+        self.is_finite_through(|id| self.branches.iter().all(|branch| branch.production != id))
+    }
+
+    fn is_finite_through(&self, test: impl Fn(usize) -> bool + Copy) -> bool {
+        let rules = |n: usize| self.of(n).filter(|&(id, _)| test(id));
+        let holes = |n: usize| rules(n).flat_map(|(id, _)| self.productions[id].holes.clone()).collect::<Vec<_>>();
+        self.reachable(&[0], test).into_iter().all(|n| !self.reachable(&holes(n), test).contains(&n))
     }
 }
 

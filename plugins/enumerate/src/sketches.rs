@@ -5,7 +5,7 @@ use noisyn_plugin::{Node, Term, Type, Value, description};
 use smallvec::SmallVec;
 
 use crate::literals;
-use crate::rules::Production;
+use crate::rules::{Production, Rules};
 use crate::search::Search;
 
 const MOST_CONSTANTS: usize = 2;
@@ -23,13 +23,13 @@ pub struct Sketch {
 
 /// The sketches of a nonterminal that nest at most `depth` rules with operands, and no conditional; the cheapest
 /// first. Each rule gives up to `most`.
-pub fn of(search: &Search, nonterminal: usize, depth: usize, most: usize) -> Vec<Sketch> {
-    let (rules, ty) = (search.rules, search.rules.types[nonterminal]);
+pub fn of(rules: &Rules, nonterminal: usize, depth: usize, most: usize) -> Vec<Sketch> {
+    let ty = rules.types[nonterminal];
     let open = Sketch { term: Term::hole(0, ty), constants: [ty].into_iter().collect(), bits: 0.0 };
     let mut sketches = Vec::from_iter(rules.constants[nonterminal].then_some(open));
     for (id, _) in rules.of(nonterminal).filter(|&(id, _)| rules.branches.iter().all(|it| it.production != id)) {
         if depth > 0 || rules.productions[id].holes.is_empty() {
-            sketches.extend(of_production(search, &rules.productions[id], depth.saturating_sub(1), most));
+            sketches.extend(of_production(rules, &rules.productions[id], depth.saturating_sub(1), most));
         }
     }
     sketches.sort_by(|a, b| a.bits.total_cmp(&b.bits));
@@ -37,8 +37,8 @@ pub fn of(search: &Search, nonterminal: usize, depth: usize, most: usize) -> Vec
 }
 
 /// Up to `most` sketches of a production, whose operands have at most this depth.
-pub fn of_production(search: &Search, production: &Production, depth: usize, most: usize) -> Vec<Sketch> {
-    let operands: Vec<_> = production.holes.iter().map(|&hole| of(search, hole, depth, most)).collect();
+pub fn of_production(rules: &Rules, production: &Production, depth: usize, most: usize) -> Vec<Sketch> {
+    let operands: Vec<_> = production.holes.iter().map(|&hole| of(rules, hole, depth, most)).collect();
     let fill = |operands: SmallVec<[&Sketch; 4]>| {
         let constants: SmallVec<_> = operands.iter().flat_map(|operand| operand.constants.iter().copied()).collect();
         let mut numbers = 0..;
@@ -84,7 +84,7 @@ impl Sketch {
 }
 
 /// The values of those of these inputs that have the type, and a few small ones.
-pub fn thresholds(search: &Search, inputs: impl Iterator<Item = (usize, Type)>, ty: Type) -> Vec<Value> {
+fn thresholds(search: &Search, inputs: impl Iterator<Item = (usize, Type)>, ty: Type) -> Vec<Value> {
     let (examples, mut seen) = (search.examples, HashSet::default());
     let columns = inputs.filter(|&(_, own)| own == ty).map(|(at, _)| examples.inputs[at].as_slice());
     let values = columns.flat_map(|column| literals::commonest(column, ty, MOST_THRESHOLDS));

@@ -3,8 +3,9 @@
 //! Under operators that keep low bits low, rows on which the leaves agree in their low bits must have outputs that
 //! agree in theirs, whatever the constants are. That takes a few population counts to test.
 
-use noisyn_plugin::{Column, Examples, Node, Result, Slice, Term};
-use smallvec::{SmallVec, smallvec};
+use multiversion::multiversion;
+use noisyn_plugin::{Column, Examples, Host, Node, Result, Slice, Term};
+use smallvec::SmallVec;
 
 use super::parts::{Leaf, MOST_SLOTS, Shape, filled, leaves};
 use crate::rules::Rules;
@@ -12,7 +13,7 @@ use crate::search::Effort;
 
 /// Past this many low bits, few rows still agree.
 const PLANES: usize = 6;
-const TEST_EFFORT: Effort = 40;
+const TEST_EFFORT: Effort = 80;
 const MOST_CHOICES: usize = 4_000;
 
 /// For each low bit, the rows that have it set.
@@ -43,7 +44,14 @@ pub struct Screened {
 }
 
 impl Screened {
-    pub fn new(rules: &Rules, examples: &Examples, count: usize, tolerated: u32, effort: Effort) -> Result<Self> {
+    pub fn new(
+        rules: &Rules,
+        examples: &Examples,
+        count: usize,
+        tolerated: u32,
+        effort: Effort,
+        host: &dyn Host,
+    ) -> Result<Self> {
         let (leaves, mut is_complete) = leaves(rules, examples, count)?;
         let outputs = examples.outputs.as_slice().words();
         let mut wrappers = vec![Wrapper { term: Term::hole(0, examples.ty), outputs: outputs.into() }];
@@ -57,12 +65,15 @@ impl Screened {
             let sizes: SmallVec<[_; 4]> = [wrappers.len()].into_iter().chain([leaves.len()].repeat(slots)).collect();
             // The tuples under a bound outnumber it by a power of its logarithm.
             let bound = (effort / TEST_EFFORT) as usize >> (2 * slots);
-            let mut passed = Vec::new();
+            let (mut passed, mut tried) = (Vec::new(), 0usize);
             tuples(&sizes, bound.max(1), &mut SmallVec::new(), &mut |tuple| {
-                let columns: SmallVec<[_; 4]> = tuple[1..].iter().map(|&leaf| &of_leaves[leaf]).collect();
-                if passed.len() < 64 * MOST_CHOICES && determines(&columns, &of_outputs[tuple[0]], all, tolerated) {
+                let columns: [_; MOST_SLOTS] =
+                    std::array::from_fn(|slot| tuple.get(slot + 1).map_or(&[0; PLANES], |&leaf| &of_leaves[leaf]));
+                if determines(&columns[..slots], &of_outputs[tuple[0]], all, tolerated) {
                     passed.push((tuple[0], tuple[1..].into()));
                 }
+                tried += 1;
+                passed.len() < 16 * MOST_CHOICES && !(tried.is_multiple_of(1 << 14) && host.should_stop())
             });
             is_complete &= sizes.iter().fold(1usize, |product, size| product.saturating_mul(*size)) <= bound;
             passed.sort_by_key(|(wrapper, leaves): &Choice| {
@@ -108,25 +119,40 @@ fn is_screened(shape: &Shape) -> bool {
     shape.is_low && !shape.names_inputs
 }
 
-/// Visits the tuples of positions below `sizes` whose ranks, counted from 1, multiply to at most `bound`.
-fn tuples(sizes: &[usize], bound: usize, tuple: &mut SmallVec<[usize; 4]>, visit: &mut impl FnMut(&[usize])) {
+/// Visits the tuples of positions below `sizes` whose ranks, counted from 1, multiply to at most `bound`, for as long
+/// as `visit` returns true.
+fn tuples(
+    sizes: &[usize],
+    bound: usize,
+    tuple: &mut SmallVec<[usize; 4]>,
+    visit: &mut impl FnMut(&[usize]) -> bool,
+) -> bool {
     let Some((size, rest)) = sizes.split_first() else { return visit(tuple) };
-    for position in 0..bound.min(*size) {
+    (0..bound.min(*size)).all(|position| {
         tuple.push(position);
-        tuples(rest, bound / (position + 1), tuple, visit);
+        let goes_on = tuples(rest, bound / (position + 1), tuple, visit);
         tuple.pop();
-    }
+        goes_on
+    })
 }
 
 /// Whether the low bits of the columns settle those of the output, on all but `tolerated` of `rows`.
+#[multiversion(targets("x86_64+avx2+popcnt"))]
 fn determines(columns: &[&Planes], output: &Planes, rows: u64, tolerated: u32) -> bool {
-    let (mut groups, mut errors, mut compared): (SmallVec<[u64; 32]>, _, _) = (smallvec![rows], 0, 0);
+    // Only groups of two rows or more are kept, so 32 is room for all.
+    let (mut groups, mut count, mut errors, mut compared) = ([0; 33], 1, 0, 0);
+    groups[0] = rows;
     for bit in 0..PLANES {
         for column in columns {
-            let halves = groups.iter().flat_map(|group| [group & column[bit], group & !column[bit]]);
-            groups = halves.filter(|group| group & group.wrapping_sub(1) != 0).collect();
+            let whole = groups;
+            for group in &whole[..std::mem::take(&mut count)] {
+                for half in [group & column[bit], group & !column[bit]] {
+                    groups[count] = half;
+                    count += usize::from(half & half.wrapping_sub(1) != 0);
+                }
+            }
         }
-        for group in &mut groups {
+        for group in &mut groups[..count] {
             let (set, clear) = (*group & output[bit], *group & !output[bit]);
             compared += group.count_ones() - 1;
             errors += set.count_ones().min(clear.count_ones());

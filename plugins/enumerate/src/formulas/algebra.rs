@@ -1,6 +1,13 @@
 //! The grammar's operators on the output's type, told apart by what they do.
 
-use noisyn_plugin::{Column, Decimal, Examples, Grammar, Node, Op, Result, Slice, Term, Type, Value};
+use noisyn_plugin::{Column, Examples, Grammar, Node, Op, Result, Term, Type, Value};
+
+use crate::literals::{floats, from_float};
+use crate::rules::{Production, Rules};
+use crate::sketches;
+
+/// The numbers that one rule makes from columns of other types.
+const MOST_MEASURES: usize = 64;
 
 /// The operators that a formula can be written with.
 pub struct Algebra {
@@ -11,13 +18,13 @@ pub struct Algebra {
     pub divide: Option<Op>,
     /// Every operator of the grammar.
     pub operators: Vec<Op>,
-    /// The columns, as numbers of the output's type.
+    /// The columns, as numbers of the output's type, and what one rule makes of others, such as the days between dates.
     pub inputs: Vec<Term>,
 }
 
 impl Algebra {
     /// `None` unless the grammar can multiply numbers of its output's type.
-    pub fn new(grammar: &Grammar) -> Option<Self> {
+    pub fn new(grammar: &Grammar, rules: &Rules) -> Option<Self> {
         let (ty, mut operators, mut leaves) = (grammar.output(), Vec::new(), Vec::new());
         for node in grammar.nonterminals.iter().flat_map(|n| &n.rules).flat_map(|rule| rule.pattern.nodes()) {
             match node {
@@ -33,6 +40,15 @@ impl Algebra {
             let keeps = |op: &&Op| op.operands == [from] && op.result == ty && acts_as(op, &[&[12.0]], |a| a[0]);
             if from == ty { Some(input) } else { Some(Term::apply(operators.iter().find(keeps)?, [&input])) }
         };
+        let mut inputs: Vec<_> = leaves.into_iter().filter_map(converted).collect();
+        let measures = |rule: &&Production| {
+            let is_other = |&hole: &usize| matches!(rules.types[hole], Type::Date | Type::Text | Type::List);
+            rule.pattern.ty() == ty && !rule.holes.is_empty() && rule.holes.iter().all(is_other)
+        };
+        for rule in rules.productions.iter().filter(measures) {
+            let closed = sketches::of_production(rules, rule, 0, MOST_MEASURES).into_iter();
+            inputs.extend(closed.filter(|sketch| sketch.constants.is_empty()).map(|sketch| sketch.term));
+        }
         let find = |meaning: fn(&[f64]) -> f64| {
             let pairs: &[&[f64]] = &[&[12.0, 3.0], &[-7.0, 2.0], &[5.0, -4.0]];
             operators
@@ -46,7 +62,7 @@ impl Algebra {
             subtract: find(|a| a[0] - a[1]),
             multiply: find(|a| a[0] * a[1])?,
             divide: find(|a| a[0] / a[1]),
-            inputs: leaves.into_iter().filter_map(converted).collect(),
+            inputs,
             operators,
         })
     }
@@ -69,24 +85,9 @@ impl Algebra {
     }
 }
 
-fn value(number: f64, ty: Type) -> Option<Value> {
-    match ty {
-        _ if !number.is_finite() => None,
-        Type::Int => (number.fract() == 0.0).then_some(Value::Int(number as i128)),
-        Type::Decimal => number.to_string().parse::<Decimal>().ok().map(Value::Decimal),
-        Type::Float => Some(Value::Float(number)),
-        _ => None,
-    }
-}
-
 /// The literal of this type that reads as `number`, if there is one.
 pub fn literal(number: f64, ty: Type) -> Option<Term> {
-    Some(Term::literal(value(number + 0.0, ty)?, ty))
-}
-
-/// A column as floats, with NaN for undefined.
-pub fn floats(column: Slice, ty: Type) -> Vec<f64> {
-    (0..column.len()).map(|row| column.value(row, ty).to_f64(ty).unwrap_or(f64::NAN)).collect()
+    Some(Term::literal(from_float(number + 0.0, ty)?, ty))
 }
 
 /// A term's values on the examples.
@@ -97,7 +98,7 @@ pub fn values(term: &Term, examples: &Examples) -> Result<Vec<f64>> {
 /// The values of a term whose one hole, of its own type, takes each of `points`.
 pub fn at_points(function: &Term, points: &[f64]) -> Result<Vec<f64>> {
     let ty = function.ty();
-    let points: Vec<_> = points.iter().map(|&point| value(point, ty).unwrap_or(Value::Undefined)).collect();
+    let points: Vec<_> = points.iter().map(|&point| from_float(point, ty).unwrap_or(Value::Undefined)).collect();
     let mut out = Column::new(ty);
     function.evaluate_into(&[], &[Column::from_values(ty, &points).as_slice()], points.len(), &mut out)?;
     Ok(floats(out.as_slice(), ty))

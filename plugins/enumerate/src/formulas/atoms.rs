@@ -30,7 +30,11 @@ pub struct Atoms {
 impl Atoms {
     pub fn new(algebra: &Algebra, examples: &Examples) -> Result<Self> {
         let mut atoms = Self { list: Vec::new(), columns: 0, seen: HashSet::default() };
-        atoms.extend(algebra.inputs.iter().cloned(), algebra, examples)?;
+        // Of a difference and its negation, which are one atom, the positive one comes first.
+        let is_negative =
+            |term: &&Term| term.size() > 2 && values(term, examples).is_ok_and(|it| it.iter().sum::<f64>() < 0.0);
+        let (negative, others): (Vec<_>, Vec<_>) = algebra.inputs.iter().partition(is_negative);
+        atoms.extend(others.into_iter().chain(negative).cloned(), algebra, examples)?;
         atoms.columns = atoms.list.len();
         Ok(atoms)
     }

@@ -160,25 +160,27 @@ fn scale(residuals: &[f64], coefficients: usize) -> f64 {
     if median < LEAST_SCALE { LEAST_SCALE } else { median }
 }
 
-/// Coefficients that leave every residual within 1, by Lawson's algorithm for the minimax fit.
-pub fn within_bounds(features: &[Vec<f64>], target: &[f64]) -> Option<Vec<f64>> {
+/// Coefficients that leave every residual within 1, by Lawson's algorithm for the minimax fit; or else the row that
+/// is most in the way.
+pub fn within_bounds(features: &[Vec<f64>], target: &[f64]) -> Result<Vec<f64>, usize> {
     const ROUNDS: usize = 150;
     let mut shares = vec![1.0; target.len()];
     for _ in 0..ROUNDS {
-        let coefficients = Basis::new(features, shares.iter().map(|share: &f64| share.sqrt()).collect())?.solve(target);
+        let Some(basis) = Basis::new(features, shares.iter().map(|share: &f64| share.sqrt()).collect()) else { break };
+        let coefficients = basis.solve(target);
         let residuals = residuals(features, &coefficients, target);
         if residuals.iter().all(|residual| residual.abs() <= 1.0 + 1e-9) {
-            return Some(coefficients);
+            return Ok(coefficients);
         }
         // No fit has a smaller greatest residual than this weighted mean.
         let (squares, total) = (product(&residuals, &residuals), shares.iter().sum::<f64>());
         if features.is_empty() || dot(&shares, &squares) > total {
-            return None;
+            break;
         }
         shares
             .iter_mut()
             .zip(&residuals)
             .for_each(|(share, residual)| *share = *share / total * residual.abs() + 1e-15);
     }
-    None
+    Err((0..shares.len()).max_by(|&a, &b| shares[a].total_cmp(&shares[b])).unwrap_or(0))
 }

@@ -1,10 +1,10 @@
 //! One formula for some rows: its products, then its constants, its spelling and its rounding.
 
-use noisyn_plugin::{Examples, Result, Term};
+use noisyn_plugin::{Examples, Result, Term, parallel_map};
 
 use super::algebra::{Algebra, values};
 use super::atoms::{Atoms, deep, mended, shallow};
-use super::fit::{Fit, product};
+use super::fit::{Fit, product, within_bounds};
 use super::grow::{Grower, Model, Product};
 use super::snap::snapped;
 use super::spell::{Speller, Sum};
@@ -14,6 +14,8 @@ use crate::search::{Effort, Search};
 /// The rows on which products are searched for, and those on which constants are settled.
 const SEARCH_ROWS: usize = 200;
 const SETTLING_ROWS: usize = 2_000;
+/// The rows that may be left out so that the others lie within their rounding.
+const MOST_DROPPED: usize = 6;
 /// The efforts from which it tries atoms of one operator, a function around the sum, and atoms of two operators.
 const SHALLOW_FROM: Effort = 4_000_000;
 const OUTER_FROM: Effort = 20_000_000;
@@ -81,16 +83,19 @@ impl Learner<'_> {
             keep(&mut best, &models, &Outer::Identity);
         }
         let outers = if goes_on(&best.0, OUTER_FROM) { Outer::all(algebra)? } else { Vec::new() };
-        for outer in &outers {
-            if goes_on(&best.0, OUTER_FROM) {
-                let (target, share) = (outer.target(&examples, self.precision)?, share / outers.len() as Effort);
-                // Rows outside the function's range would pass for exact.
-                if 8 * target.units.iter().filter(|unit| **unit == 0.0).count() <= rows.len() {
-                    keep(&mut best, &Grower::run(&atoms, &target, &[], share, host), outer);
-                }
-            }
+        let under = |at: usize| -> Result<_> {
+            let (target, share) = (outers[at].target(&examples, self.precision)?, share / outers.len() as Effort);
+            // Rows outside the function's range would pass for exact.
+            let is_in_range = 8 * target.units.iter().filter(|unit| **unit == 0.0).count() <= rows.len();
+            Ok(if is_in_range { Grower::run(&atoms, &target, &[], share, host) } else { Vec::new() })
+        };
+        for (outer, found) in outers.iter().zip(parallel_map(host, outers.len(), under)) {
+            keep(&mut best, &found?, outer);
         }
-        if goes_on(&best.0, DEEP_FROM) {
+        // Under a function, a few products can approximate nearly anything.
+        if goes_on(&best.0, DEEP_FROM)
+            || (effort >= DEEP_FROM && best.0.products.len() > 2 && !matches!(best.1, Outer::Identity))
+        {
             let terms = deep(algebra, &columns(&atoms, &models, DEEP_COLUMNS)).take_while(|_| !host.should_stop());
             atoms.extend(terms, algebra, &examples)?;
             keep(&mut best, &Grower::run(&atoms, &target, &models, share, host), &Outer::Identity);
@@ -163,8 +168,15 @@ impl Learner<'_> {
             if is_strict && let Some(fit) = start.refit(&features, &shifted, &mut 0) {
                 rows.retain(|&row| fit.residuals[row].abs() <= 1.5);
             }
-            let picked = features.iter().map(|feature| pick(feature, &rows)).collect();
-            let Some(coefficients) = snapped(self.algebra, picked, pick(&shifted, &rows), is_strict) else { continue };
+            let picked = |rows: &[usize]| Vec::from_iter(features.iter().map(|feature| pick(feature, rows)));
+            // A row that is wrong by one step looks like rounding, until no coefficients serve it with the others.
+            for _ in 0..if is_strict { MOST_DROPPED.min(rows.len() / 16) } else { 0 } {
+                let Err(worst) = within_bounds(&picked(&rows), &pick(&shifted, &rows)) else { break };
+                rows.remove(worst);
+            }
+            let Some(coefficients) = snapped(self.algebra, picked(&rows), pick(&shifted, &rows), is_strict) else {
+                continue;
+            };
             let sum: Sum = coefficients.into_iter().zip(model.products.clone()).filter(|part| part.0 != 0.0).collect();
             let bits = |term: &Term| {
                 let prices = search.setup.grammar.derivations(term).pop()?;

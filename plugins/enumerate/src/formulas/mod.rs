@@ -30,7 +30,7 @@ pub fn finders(setup: &Setup, rules: &Rules) -> Vec<Box<dyn Finder>> {
     let ty = setup.grammar.output();
     let has_constants = rules.constants.iter().zip(&rules.types).any(|(free, other)| *free && *other == ty);
     let applies = matches!(ty, Type::Int | Type::Decimal | Type::Float) && has_constants;
-    let algebra = applies.then(|| Algebra::new(&setup.grammar)).flatten();
+    let algebra = applies.then(|| Algebra::new(&setup.grammar, rules)).flatten();
     algebra.map(|algebra| Box::new(Formulas { algebra }) as Box<dyn Finder>).into_iter().collect()
 }
 
@@ -58,6 +58,8 @@ impl Finder for Formulas {
     /// The more rows a formula blames, the likelier it is that it lacks a term or a branch.
     fn patience(&self, search: &Search, best: &Entry, _since: Effort) -> Effort {
         match 100 * best.score.risk.errors / search.examples.len().max(1) {
+            // So may one that is long.
+            ..=12 if best.size > 24 && best.branches == 0 => 200 * MILLISECOND,
             ..=12 => FIRST_EFFORT,
             13..=24 => 70 * MILLISECOND,
             _ => 600 * MILLISECOND,

@@ -2,6 +2,7 @@
 
 use super::algebra::Algebra;
 use super::fit::{Basis, dot, residuals, subtract, within_bounds};
+use crate::literals::with_digits;
 
 /// A short number is taken for a coefficient within this many standard errors.
 const ERRORS: f64 = 4.0;
@@ -21,10 +22,6 @@ impl Ratio {
     }
 }
 
-fn with_digits(number: f64, digits: usize) -> f64 {
-    format!("{number:.*e}", digits - 1).parse().unwrap_or(number)
-}
-
 /// The numbers within `slack` of this one that the grammar can write, the shortest first, each with its digits.
 /// A fraction counts two digits more than it has.
 pub fn short_numbers(algebra: &Algebra, number: f64, slack: f64) -> impl Iterator<Item = (usize, Ratio)> {
@@ -35,17 +32,11 @@ pub fn short_numbers(algebra: &Algebra, number: f64, slack: f64) -> impl Iterato
             let over = |bottom: f64| Ratio { top: with_digits(number * bottom, digits - 2), bottom };
             [reciprocal, over(3.0), over(7.0), over(9.0)]
         });
-        [decimal].into_iter().chain(fractions.into_iter().flatten()).map(move |ratio| (digits, ratio))
+        fractions.into_iter().flatten().chain([decimal]).map(move |ratio| (digits, ratio))
     };
     let slack = slack.max(2e-14 * number.abs());
     let is_near = move |(_, ratio): &(usize, Ratio)| (ratio.value() - number).abs() <= slack;
     (0..=MOST_DIGITS).flat_map(of_length).filter(is_near).filter(|(_, ratio)| algebra.literal(ratio.top).is_some())
-}
-
-/// The shortest decimal from `low` to `high`.
-pub fn shortest_between(low: f64, high: f64) -> f64 {
-    let rounded = (1..=MOST_DIGITS).map(|digits| with_digits(low.midpoint(high), digits));
-    [0.0].into_iter().chain(rounded).find(|number| (low..=high).contains(number)).unwrap_or(low)
 }
 
 /// Short coefficients for rows that are taken as right.
@@ -61,7 +52,7 @@ pub fn snapped(
     let (rows, mut fixed, mut open) = (target.len(), vec![0.0; features.len()], Vec::from_iter(0..features.len()));
     while !open.is_empty() {
         let basis = Basis::new(&features, vec![1.0; rows])?;
-        let fitted = if is_strict { within_bounds(&features, &target)? } else { basis.solve(&target) };
+        let fitted = if is_strict { within_bounds(&features, &target).ok()? } else { basis.solve(&target) };
         let left = residuals(&features, &fitted, &target);
         // With hardly more rows than coefficients, the residuals understate the rounding.
         let spare = rows.saturating_sub(open.len());
@@ -85,7 +76,7 @@ pub fn snapped(
         let without = |number: f64| {
             let mut rest = target.clone();
             subtract(&mut rest, number, &feature);
-            (!is_strict || within_bounds(&features, &rest).is_some()).then_some((number, rest))
+            (!is_strict || within_bounds(&features, &rest).is_ok()).then_some((number, rest))
         };
         let (number, rest) = near(at).find_map(|(_, number)| without(number))?;
         (fixed[open.remove(at)], target) = (number, rest);

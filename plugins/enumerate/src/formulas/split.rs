@@ -1,12 +1,10 @@
-//! Formulas with branches: a formula for each part of the rows, and the conditions that tell the parts apart.
+//! Formulas with branches: a formula for each part of the rows.
 
-use noisyn_plugin::{Laws, Node, Op, Result, Term, Type, description};
+use noisyn_plugin::{Result, Slice, Term, Type};
 
 use super::algebra::values;
 use super::learn::{Learned, Learner};
-use super::snap::shortest_between;
-use crate::branches::Conditions;
-use crate::literals::commonest;
+use crate::literals::{commonest, floats};
 use crate::rows::Rows;
 use crate::search::{Effort, Search};
 
@@ -15,12 +13,8 @@ const LEAST_ROWS: usize = 5;
 /// The parts that share a step's effort, and the most that it tries.
 const SHARES: Effort = 8;
 const MOST_PARTS: usize = 24;
-/// The numbers that conditions are tried on, and the thresholds for each.
-const SUBJECTS: usize = 4;
-const MOST_THRESHOLDS: usize = 64;
-
-/// A number that a condition may test, with its value on each row.
-type Subject = (Term, Vec<f64>);
+/// A column of more values than this names no categories.
+const MOST_CATEGORIES: usize = 12;
 
 /// Offers a tree, starting from the best formula for all rows.
 ///
@@ -28,9 +22,14 @@ type Subject = (Term, Vec<f64>);
 /// branch. The rows that a formula fits leave every part.
 pub fn branch(learner: &Learner, search: &mut Search, whole: Learned, effort: Effort) -> Result<()> {
     let (algebra, examples) = (learner.algebra, search.examples);
-    let subject = |term: &Term| Ok((term.clone(), values(term, examples)?));
-    let mut subjects: Vec<Subject> =
-        algebra.inputs.iter().chain(&whole.products).map(subject).collect::<Result<_>>()?;
+    let mut products = whole.products.clone();
+    let mut subjects: Vec<_> =
+        algebra.inputs.iter().chain(&products).map(|it| values(it, examples)).collect::<Result<_>>()?;
+    let others = examples.inputs.iter().zip(&search.setup.grammar.inputs).filter(|(_, (_, ty))| *ty != algebra.ty);
+    subjects.extend(others.filter_map(|(column, &(_, ty))| match ty {
+        Type::Date => Some(floats(column.as_slice(), ty)),
+        _ => categories(column.as_slice(), ty),
+    }));
     for value in commonest(examples.outputs.as_slice(), examples.ty, 8) {
         search.offer_leaf(Term::literal(value, examples.ty))?;
     }
@@ -46,8 +45,9 @@ pub fn branch(learner: &Learner, search: &mut Search, whole: Learned, effort: Ef
                 pending.extend(halves(&subjects, &learned.rows, &learned.residuals, &part));
             }
             for term in learned.products.iter().filter(|_| before > uncovered(search).count()) {
-                if subjects.iter().all(|known| known.0 != *term) {
-                    subjects.push(subject(term)?);
+                if !products.contains(term) {
+                    subjects.push(values(term, examples)?);
+                    products.push(term.clone());
                 }
             }
         }
@@ -60,103 +60,41 @@ pub fn branch(learner: &Learner, search: &mut Search, whole: Learned, effort: Ef
         latest = learner.learn(search, &rows, share.max(effort / SHARES / 4))?.map(|learned| (learned, part.clone()));
         tried.push(part);
     }
-    join(learner, search, &subjects)
-}
-
-/// The rows in the order of a subject.
-fn sorted(values: &[f64], mut rows: Vec<usize>) -> Vec<usize> {
-    rows.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
-    rows
+    offer_joined(learner, search)?;
+    search.grow_tree_of_comparisons(&products, effort / SHARES).map(drop)
 }
 
 /// A part cut in two by the subject along which neighbouring rows most often err the same way.
-fn halves(subjects: &[Subject], rows: &[u32], residuals: &[f64], part: &Rows) -> Vec<Rows> {
-    let cut = |(_, values): &Subject| {
+fn halves(subjects: &[Vec<f64>], rows: &[u32], residuals: &[f64], part: &Rows) -> Vec<Rows> {
+    let cut = |values: &[f64]| {
         let values: Vec<_> = rows.iter().map(|&row| values[row as usize]).collect();
-        let order = sorted(&values, (0..rows.len()).collect());
+        let mut order = Vec::from_iter(0..rows.len());
+        order.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
         let side = |at: usize| if residuals[at].abs() <= 2.0 { 0.0 } else { residuals[at].signum() };
         let changes = order.windows(2).filter(|pair| side(pair[0]) != side(pair[1])).count();
         let gaps = (1..order.len()).filter(|&at| values[order[at - 1]] < values[order[at]]);
         Some((changes, values[order[gaps.min_by_key(|at| at.abs_diff(order.len() / 2))?]]))
     };
-    let best = subjects.iter().filter_map(|subject| Some((cut(subject)?, &subject.1))).min_by_key(|found| found.0.0);
+    let best = subjects.iter().filter_map(|subject| Some((cut(subject)?, subject))).min_by_key(|found| found.0.0);
     let Some(((_, threshold), values)) = best.filter(|_| part.count() >= 2 * LEAST_ROWS) else { return Vec::new() };
     let below = Rows::matching(values.len(), |row| values[row] < threshold);
     vec![part.without(&below.0), part.and(&below.0)]
 }
 
-/// Offers what the leaves make together: a tree, or an operator such as `min` on two of them.
-fn join(learner: &Learner, search: &mut Search, subjects: &[Subject]) -> Result<()> {
-    let (algebra, examples, rules) = (learner.algebra, search.examples, search.rules);
-    let cover = search.cover(&Rows::all(examples.len()));
-    let owner = |row| {
-        let mut owners = (0..cover.len()).filter(|&leaf| cover[leaf].right.contains(row));
-        owners.next().filter(|_| owners.next().is_none())
-    };
-    let (owners, arms): (Vec<_>, Vec<_>) =
-        ((0..examples.len()).map(owner).collect(), cover.iter().map(|leaf| leaf.term.clone()).collect());
-    if arms.len() < 2 {
-        return Ok(());
-    }
-    let [(first, a), (second, b)] = [0, 1].map(|arm| learner.precision.unrounded(&arms[arm]));
-    for joined in algebra.functions(2).map(|op| Term::apply(op, [&a, &b])) {
+/// Offers an operator such as `min` on the two widest leaves.
+fn offer_joined(learner: &Learner, search: &mut Search) -> Result<()> {
+    let cover = search.cover(&Rows::all(search.examples.len()));
+    let [first, second, ..] = cover[..] else { return Ok(()) };
+    let [(first, a), (second, b)] = [first, second].map(|leaf| learner.precision.unrounded(&leaf.term));
+    for joined in learner.algebra.functions(2).map(|op| Term::apply(op, [&a, &b])) {
         search.offer(first.or(second).map_or(joined.clone(), |rounding| rounding.term.fill([&joined])))?;
     }
+    Ok(())
+}
 
-    // The gaps between neighbouring rows of different leaves. The fewer a subject has, the better it tells them apart.
-    let gaps = |values: &[f64]| {
-        let order =
-            sorted(values, (0..owners.len()).filter(|&row| owners[row].is_some() && !values[row].is_nan()).collect());
-        let changes = order.windows(2).filter(|pair| owners[pair[0]] != owners[pair[1]]);
-        let runs: Vec<_> = order.chunk_by(|a, b| values[*a] == values[*b]).collect();
-        let is_mixed = |pair: &&[&[usize]]| pair.concat().iter().any(|&row| owners[row] != owners[pair[0][0]]);
-        let gaps: Vec<_> =
-            runs.windows(2).filter(is_mixed).map(|pair| (values[pair[0][0]], values[pair[1][0]])).collect();
-        (changes.count(), gaps)
-    };
-    let mut ranked: Vec<_> = subjects.iter().map(|(term, values)| (gaps(values), term)).collect();
-    ranked.sort_by_key(|((changes, _), _)| *changes);
-    let compares = |op: &&Op| op.operands == [algebra.ty; 2] && op.result == Type::Bool;
-    let inputs = search.setup.grammar.inputs.iter().enumerate();
-    let mut tests: Vec<_> =
-        inputs.filter(|input| input.1.1 == Type::Bool).map(|(at, _)| (Term::input(at, Type::Bool), 0.0)).collect();
-    for (rank, ((_, gaps), subject)) in ranked.iter().enumerate().take(SUBJECTS) {
-        let mut thresholds: Vec<_> = (gaps.iter().step_by(gaps.len().div_ceil(MOST_THRESHOLDS).max(1)))
-            .flat_map(|&(low, high)| [shortest_between(low.next_up(), high), shortest_between(low, high.next_down())])
-            .collect();
-        thresholds.dedup();
-        let others = ranked.iter().take(if rank < SUBJECTS / 2 { usize::MAX } else { 0 }).map(|other| other.1.clone());
-        for other in thresholds.into_iter().filter_map(|number| algebra.literal(number)).chain(others) {
-            let bits =
-                if let Node::Literal(value, ty) = other.root() { description::literal_bits(value, *ty) } else { 0.0 };
-            let tested = algebra.operators.iter().filter(compares).map(|op| Term::apply(op, [*subject, &other]));
-            tests.extend(tested.map(|test| (test, bits)));
-        }
-    }
-    tests.iter_mut().for_each(|(test, bits)| *bits += 5.0 * test.size() as f64);
-    tests.sort_by(|a, b| a.1.total_cmp(&b.1));
-
-    let mut conditions = Conditions::default();
-    let arms = [0, 1].map(|arm| Term::hole(arm, algebra.ty));
-    for (test, bits) in tests {
-        let truths = examples.predict(&test)?;
-        let truth = Rows::matching(examples.len(), |row| truths.as_slice().words()[row] != 0);
-        for (id, branch) in rules.branches.iter().enumerate() {
-            // A rule may spell its test out, as `ite(input <= constant, a, b)` does.
-            let fits = branch.test.nodes().iter().all(|node| match node {
-                Node::Hole(..) => true,
-                Node::Apply(op, _) => matches!(test.root(), Node::Apply(own, _) if own == op),
-                leaf => test.nodes().contains(leaf),
-            });
-            if let Node::Apply(select, _) = rules.productions[branch.production].pattern.root()
-                && select.laws.contains(Laws::SELECT)
-                && select.result == algebra.ty
-                && fits
-                && conditions.is_new(id, &truth.0)
-            {
-                conditions.push(id, &truth.0, bits, Term::apply(select, [&test, &arms[0], &arms[1]]));
-            }
-        }
-    }
-    search.grow_tree(&conditions, Term::clone)
+/// A column with few values, as the rank of each row's value.
+fn categories(column: Slice, ty: Type) -> Option<Vec<f64>> {
+    let values = commonest(column, ty, MOST_CATEGORIES + 1);
+    let rank = |row| values.iter().position(|value| *value == column.value(row, ty)).unwrap_or(0) as f64;
+    (values.len() <= MOST_CATEGORIES).then(|| (0..column.len()).map(rank).collect())
 }

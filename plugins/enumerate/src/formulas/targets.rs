@@ -2,7 +2,8 @@
 
 use noisyn_plugin::{Examples, Result, Term, Type};
 
-use super::algebra::{Algebra, at_points, floats, literal};
+use super::algebra::{Algebra, at_points, literal};
+use crate::literals::floats;
 
 /// What float arithmetic, in the data or here, may lose of a number.
 const FLOAT_ERROR: f64 = 1e-13;

@@ -23,10 +23,10 @@ pub fn parts(search: &Search, connectives: &[Connective]) -> Result<Vec<Vec<Arc<
     let is_test = |it: &&Production| rules.types[it.owner] == Type::Bool && !Connective::is(it, rules);
     for production in rules.productions.iter().filter(is_test) {
         let most = MOST_TERMS.min(MOST_VALUES / rows.max(1));
-        let sketches = sketches::of_production(search, production, 1, most);
+        let sketches = sketches::of_production(rules, production, 1, most);
         for (term, bits) in sketches.iter().flat_map(|sketch| sketch.with_thresholds(search)).take(most) {
             let truth = search.examples.predict(&term)?;
-            let values = Rows::matching(rows, |row| truth.as_slice().words()[row] != 0);
+            let values = Rows::of(truth.as_slice());
             made.push(Formula::atom(production.owner, term, values, bits));
         }
     }

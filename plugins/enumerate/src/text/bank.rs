@@ -66,6 +66,10 @@ impl Bank {
         self.recipes.all[recipe].holes.iter().any(|&hole| self.recipes.fit(hole, nonterminal).is_some())
     }
 
+    pub fn first_operand(&self, id: Id) -> Option<Id> {
+        if let Origin::Recipe(_, operands) = self.entry(id).origin { Some(operands[0]) } else { None }
+    }
+
     /// Adds a term as it is.
     pub fn leaf(&mut self, term: Term, nonterminal: usize, bits: f32) -> Result<Id> {
         let column = match term.root() {

@@ -33,8 +33,8 @@ impl Walk {
                 if (1..values.len()).all(|lane| values.as_slice().same(lane, values.as_slice(), 0)) {
                     continue;
                 }
-                self.make(&moves.tests, Some((id, &values)))?;
-                self.compare(id, &values)?;
+                self.make(&moves.tests, Some((id, &values)), host)?;
+                self.compare(id, &values, host)?;
                 left -= 1;
                 if left == 0 || host.should_stop() {
                     break;
@@ -53,7 +53,7 @@ impl Walk {
     }
 
     /// Compares a term with constants from its own values: any number, a text that repeats, or a word that does.
-    fn compare(&mut self, id: Id, values: &Column) -> Result<()> {
+    fn compare(&mut self, id: Id, values: &Column, host: &dyn Host) -> Result<()> {
         let (recipes, entry) = (self.bank.recipes.clone(), *self.bank.entry(id));
         let (ty, lanes) = (recipes.ty(entry.nonterminal), self.bank.lanes.labelled());
         let mut whole = ranked((0..lanes).map(|lane| (values.as_slice().value(lane, ty), 1)));
@@ -77,7 +77,7 @@ impl Walk {
                     bits: recipe.bits + fit + operand.bits,
                 }));
             }
-            self.make(&moves, Some((id, values)))?;
+            self.make(&moves, Some((id, values)), host)?;
         }
         Ok(())
     }

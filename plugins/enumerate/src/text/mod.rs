@@ -10,6 +10,7 @@ mod constants;
 mod cuts;
 mod lanes;
 mod lookups;
+mod mistakes;
 mod moves;
 mod pieces;
 mod recipes;
@@ -21,15 +22,15 @@ use std::sync::Arc;
 use noisyn_plugin::{Laws, Node, Result, Setup, Term, Type, Value};
 
 use self::lanes::{Lanes, MOST_LABELLED};
+use self::mistakes::doubtful_rows;
 use self::recipes::Recipes;
 use self::walk::Walk;
 use crate::branches::Conditions;
 use crate::pool::Entry;
 use crate::rows::Rows;
 use crate::rules::Rules;
-use crate::search::{Effort, Finder, Flow, Search};
+use crate::search::{Effort, Finder, Flow, MILLISECOND, Search};
 
-const MILLISECOND: Effort = 1_000_000;
 /// What it takes to compute and file one value.
 const PER_VALUE: Effort = 130;
 /// The labelled lanes of a search at first, and once the effort has reached [`WIDER_FROM`].
@@ -44,15 +45,13 @@ const SPELLS_FROM: Effort = 20 * MILLISECOND;
 /// An output that is no text gives nothing to steer by, so after this effort the exact pass does better.
 const UNGUIDED_UNTIL: Effort = 100 * MILLISECOND;
 
-/// Wrong rows that take no more bits than this to set right are slips of the hand.
-const SLIP_BITS: f64 = 24.0;
-
-/// The finder, if the grammar reads or joins texts.
+/// The finder, if the grammar makes something of texts besides testing them.
 pub fn finders(setup: &Setup, rules: &Rules) -> Vec<Box<dyn Finder>> {
-    let is_textual = |node: &Node| match node {
-        Node::Input(_, ty) => *ty == Type::Text,
-        Node::Apply(op, _) => op.laws.contains(Laws::CONCATENATES) && op.result == Type::Text,
-        _ => false,
+    let is_textual = |node: &Node| {
+        let Node::Apply(op, _) = node else { return false };
+        op.operands.contains(&Type::Text)
+            && !op.laws.contains(Laws::SELECT)
+            && (op.result != Type::Bool || rules.types[0] == Type::Bool || !op.laws.contains(Laws::COMMUTATIVE))
     };
     if !rules.productions.iter().flat_map(|production| production.pattern.nodes()).any(is_textual) {
         return Vec::new();
@@ -71,6 +70,14 @@ struct Texts {
 /// Whether any program without errors will do.
 fn is_hasty(search: &Search) -> bool {
     search.setup.programs == 0
+}
+
+/// Whether the best program has no conditional, and few wrong rows, which all look like mistakes.
+fn blames_only_mistakes(search: &Search) -> bool {
+    search.pool.best().is_some_and(|best| {
+        let is_plausible = best.score.doubt.is_none() && 5 * best.score.risk.errors <= search.examples.len();
+        is_plausible && best.branches == 0 && doubtful_rows(search.examples, &best.program) == Ok(0)
+    })
 }
 
 fn values(effort: Effort) -> usize {
@@ -127,6 +134,7 @@ impl Texts {
         Walk::new(
             self.recipes.clone(),
             Lanes::new(search.examples.gather(rows), unlabelled, &self.recipes.grammar.inputs),
+            search.host,
         )
     }
 
@@ -200,7 +208,7 @@ impl Texts {
             walk.tests(subjects, search.host)?.into_iter().take_while(|_| !search.host.should_stop())
         {
             let truth = examples.predict(&test)?;
-            let truth = Rows::matching(examples.len(), |row| truth.as_slice().words()[row] != 0);
+            let truth = Rows::of(truth.as_slice());
             for (id, branch) in rules.branches.iter().enumerate() {
                 let holes = &rules.productions[branch.production].holes;
                 let fit = branch.tested_hole(rules).and_then(|hole| self.recipes.fit(holes[hole], nonterminal));
@@ -224,11 +232,16 @@ impl Finder for Texts {
         }
         let programs = self.advance(search, effort, LANES[usize::from(effort >= WIDER_FROM)])?;
         // A table can mimic any rule with few values, so rules get the first step to themselves.
-        if let Some(main) = self.main.as_ref().filter(|_| !search.is_over() && effort > 4 * MILLISECOND) {
-            let keys = values(effort) / (4 * search.examples.len());
+        if let Some(main) = self
+            .main
+            .as_ref()
+            .filter(|_| !search.is_over() && effort > 4 * MILLISECOND && !blames_only_mistakes(search))
+        {
+            let keys = values(effort) / (8 * search.examples.len());
             lookups::offer(&main.bank, search, self.recipes.grammar.inputs.len() + keys.min(MOST_KEYS))?;
         }
-        if !search.is_over() && !search.rules.arms().is_empty() && effort > 2 * MILLISECOND {
+        let may_branch = !search.rules.arms().is_empty() && effort > 2 * MILLISECOND;
+        if may_branch && !search.is_over() && !blames_only_mistakes(search) {
             offer_leaves(search, programs)?;
             self.cover(search, effort)?;
             if search.is_exact() && effort >= SPELLS_FROM {
@@ -255,7 +268,7 @@ impl Finder for Texts {
         let Some(best) = search.pool.best().filter(|best| !is_hasty(search) && best.branches == 0) else {
             return Ok(());
         };
-        if best.score.risk.errors == 0 && !search.host.should_stop() {
+        if blames_only_mistakes(search) && !search.host.should_stop() {
             let least = (best.size * best.size).min(400) as Effort * MILLISECOND / 2;
             let lanes = self.main.as_ref().map_or(LANES[0], |main| main.bank.lanes.labelled());
             self.advance(search, effort.max(least), lanes)?;
@@ -265,12 +278,13 @@ impl Finder for Texts {
 
     fn patience(&self, search: &Search, best: &Entry, since: Effort) -> Effort {
         let (errors, rows) = (best.score.risk.errors, search.examples.len());
-        let is_slip = best.score.risk.value * rows as f64 <= SLIP_BITS * errors as f64;
+        let has_few_doubts = || doubtful_rows(search.examples, &best.program).is_ok_and(|count| 16 * count <= rows + 8);
         let least = match () {
-            () if search.is_exact() || (errors == 0 && best.branches == 0) => return 0,
-            // So many wrong rows, or several branches, more often mean that the rule is still to be found.
-            () if 5 * errors > rows || best.branches > 1 => 500,
-            () if best.branches == 0 && (is_slip || (rows >= MOST_LABELLED && 16 * errors <= rows)) => 50,
+            () if search.is_exact() || (errors == 0 && best.branches == 0) || blames_only_mistakes(search) => return 0,
+            // So many wrong rows, or some beside several branches, more often mean that the rule is still to be found.
+            () if 5 * errors > rows => 500,
+            () if best.branches > 1 && !has_few_doubts() => 500,
+            () if best.branches == 0 && has_few_doubts() => 25,
             () => 200,
         };
         (3 * since).max(least * MILLISECOND)

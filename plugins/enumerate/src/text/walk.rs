@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use foldhash::fast::FixedState;
 use noisyn_plugin::description::{output_bits, surprise_bits};
-use noisyn_plugin::{Column, Host, Laws, Result, Semantics, Slice, Term, Type, UNDEFINED_TEXT, Value};
+use noisyn_plugin::{Column, Host, Laws, Result, Semantics, Slice, Term, Type, UNDEFINED_TEXT, Value, parallel_map};
 
 use super::bank::{Bank, Id, Map};
 use super::constants::ranked;
@@ -31,6 +31,8 @@ const RIVALS: usize = 6;
 /// The values computed in one call of a kernel, and what a call takes besides, in values.
 const BATCH: usize = 512;
 const CALL: usize = 10;
+/// Fewer values than this are computed before another thread would wake.
+const PARALLEL_FROM: usize = 4096;
 const MOST_VERDICTS: usize = 1 << 20;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -72,7 +74,7 @@ pub struct Walk {
 }
 
 impl Walk {
-    pub fn new(recipes: Arc<Recipes>, lanes: Lanes) -> Result<Self> {
+    pub fn new(recipes: Arc<Recipes>, lanes: Lanes, host: &dyn Host) -> Result<Self> {
         let count = recipes.grammar.nonterminals.len();
         let orders = (0..lanes.goals.len()).map(Order::Nearest).chain((0..count).map(Order::Light));
         let queue = |order| Queue { order, waiting: BinaryHeap::new(), spent: 0 };
@@ -87,9 +89,9 @@ impl Walk {
         let mut search =
             Self { bank, moves: Arc::new(moves), queues, made, partners, verdicts, pieces, fits, effort: 0 };
         for id in inputs {
-            search.file(id, search.bank.values(id)?.into_owned().as_slice())?;
+            search.file(id, search.bank.values(id)?.into_owned().as_slice(), host)?;
         }
-        search.make(&seeds, None)?;
+        search.make(&seeds, None, host)?;
         Ok(search)
     }
 
@@ -102,7 +104,7 @@ impl Walk {
             let Some((which, _)) = waiting.min_by_key(|(_, queue)| queue.spent) else { break };
             let (before, queue) = (self.effort, &mut self.queues[which]);
             let (order, Some(Reverse((_, id)))) = (queue.order, queue.waiting.pop()) else { break };
-            self.expand(id, order)?;
+            self.expand(id, order, host)?;
             let price = match order {
                 Order::Nearest(0) => 1,
                 Order::Nearest(_) => 2,
@@ -159,7 +161,7 @@ impl Walk {
         Ok(programs)
     }
 
-    fn expand(&mut self, id: Id, order: Order) -> Result<()> {
+    fn expand(&mut self, id: Id, order: Order, host: &dyn Host) -> Result<()> {
         let (entry, [light, heavy]) = (*self.bank.entry(id), self.made[id as usize]);
         if entry.superseded {
             return Ok(());
@@ -169,17 +171,17 @@ impl Walk {
         self.effort += 2 * (CALL + values.len());
         self.made[id as usize] = [true, heavy || !is_light];
         if !light {
-            self.make(&moves.light, Some((id, &values)))?;
+            self.make(&moves.light, Some((id, &values)), host)?;
         }
         if !heavy && !is_light {
-            self.make(&moves.heavy, Some((id, &values)))?;
-            moves.solved.iter().try_for_each(|made| self.solve(made, id, &values))?;
+            self.make(&moves.heavy, Some((id, &values)), host)?;
+            moves.solved.iter().try_for_each(|made| self.solve(made, id, &values, host))?;
         }
-        if is_light { self.pair(&moves.paired, id, &values) } else { Ok(()) }
+        if is_light { self.pair(&moves.paired, id, &values, host) } else { Ok(()) }
     }
 
     /// Combines a term with the cheapest others.
-    fn pair(&mut self, moves: &[Move], id: Id, values: &Column) -> Result<()> {
+    fn pair(&mut self, moves: &[Move], id: Id, values: &Column, host: &dyn Host) -> Result<()> {
         let (recipes, own) = (self.bank.recipes.clone(), self.bank.entry(id).nonterminal);
         // Sums of sums are without number, and the formula search does better at them.
         if recipes.ty(own) != Type::Text && self.bank.is_reworked(id) {
@@ -205,11 +207,11 @@ impl Walk {
         } else if recipes.ty(own) == Type::Text {
             return Ok(());
         }
-        self.make(&pairs, Some((id, values)))
+        self.make(&pairs, Some((id, values)), host)
     }
 
     /// Asks an inverse which second operand would turn a term into the output, and tries what most lanes answer.
-    fn solve(&mut self, made: &Move, id: Id, values: &Column) -> Result<()> {
+    fn solve(&mut self, made: &Move, id: Id, values: &Column, host: &dyn Host) -> Result<()> {
         let (recipes, lanes) = (self.bank.recipes.clone(), self.bank.lanes.clone());
         let recipe = &recipes.all[made.recipe];
         let Some(Semantics::Kernel(kernel)) = recipe.op.as_ref().map(|op| &op.semantics) else { return Ok(()) };
@@ -232,6 +234,7 @@ impl Walk {
                 self.make(
                     &[Move { operands: [operand.id; MOST_HOLES], bits: made.bits + operand.bits, ..*made }],
                     Some((id, values)),
+                    host,
                 )?;
             }
         }
@@ -239,7 +242,7 @@ impl Walk {
     }
 
     /// Makes moves on a term, and files what is new.
-    pub fn make(&mut self, moves: &[Move], subject: Option<(Id, &Column)>) -> Result<()> {
+    pub fn make(&mut self, moves: &[Move], subject: Option<(Id, &Column)>, host: &dyn Host) -> Result<()> {
         let (lanes, base) = (self.bank.lanes.count, subject.map_or(0.0, |(id, _)| self.bank.entry(id).bits));
         let width = subject.map_or(0, |(_, values)| values.as_slice().bytes() / 64);
         let filled = |made: &Move| {
@@ -247,18 +250,25 @@ impl Walk {
             subject.into_iter().for_each(|(id, _)| operands[made.hole] = id);
             operands
         };
-        for batch in moves
-            .chunk_by(|a, b| a.recipe == b.recipe)
-            .flat_map(|alike| alike.chunks((BATCH / (lanes + width / 8)).max(1)))
-        {
-            let choices: Vec<_> = batch.iter().map(filled).collect();
-            let values = self.bank.apply(batch[0].recipe, &choices, subject)?;
+        let size = (BATCH / (lanes + width / 8)).max(1);
+        let batches: Vec<_> =
+            moves.chunk_by(|a, b| a.recipe == b.recipe).flat_map(|alike| alike.chunks(size)).collect();
+        let compute = |at: usize| {
+            let choices: Vec<_> = batches[at].iter().map(filled).collect();
+            self.bank.apply(batches[at][0].recipe, &choices, subject)
+        };
+        let computed: Vec<_> = match moves.len() * lanes {
+            ..PARALLEL_FROM => (0..batches.len()).map(compute).collect(),
+            _ => parallel_map(host, batches.len(), compute),
+        };
+        for (batch, values) in batches.into_iter().zip(computed) {
+            let values = values?;
             self.effort += CALL + values.len() + width * batch.len();
-            for (at, (made, operands)) in batch.iter().zip(choices).enumerate() {
+            for (at, made) in batch.iter().enumerate() {
                 let values = values.as_slice().range(at * lanes..(at + 1) * lanes);
-                if let Some(id) = self.bank.add(made.recipe, operands, base + made.bits, values) {
+                if let Some(id) = self.bank.add(made.recipe, filled(made), base + made.bits, values) {
                     self.effort += CALL / 2;
-                    self.file(id, values)?;
+                    self.file(id, values, host)?;
                 }
             }
         }
@@ -266,7 +276,7 @@ impl Walk {
     }
 
     /// Notes what a new term is good for, and queues it.
-    fn file(&mut self, id: Id, values: Slice) -> Result<()> {
+    fn file(&mut self, id: Id, values: Slice, host: &dyn Host) -> Result<()> {
         let (recipes, lanes, entry) = (self.bank.recipes.clone(), self.bank.lanes.clone(), *self.bank.entry(id));
         let (ty, labelled) = (recipes.ty(entry.nonterminal), lanes.labelled());
         self.made.resize(self.made.len().max(id as usize + 1), [false; 2]);
@@ -296,7 +306,7 @@ impl Walk {
                 }
             }
         } else {
-            filled = (0..labelled)
+            filled = (0..lanes.count)
                 .fold(0, |mask, lane| mask | Mask::from(values.value(lane, ty) != Value::Undefined) << lane);
         }
         if filled == 0 || ty == Type::Bool {
@@ -312,8 +322,9 @@ impl Walk {
         let moves = self.moves.clone();
         let moves = &moves[entry.nonterminal];
         // A term that says nothing on many rows is seldom on the way to an answer.
-        let bits = entry.bits + 16.0 * (1.0 - filled.count_ones() as f32 / labelled as f32);
         let is_text = matches!(values, Slice::Texts(_));
+        let bits = entry.bits
+            + 16.0 * (1.0 - filled.count_ones() as f32 / if is_text { labelled } else { lanes.count } as f32);
         for queue in &mut self.queues {
             let priority = match queue.order {
                 Order::Nearest(goal) if is_text && !moves.heavy.is_empty() => {
@@ -325,13 +336,30 @@ impl Walk {
             };
             queue.waiting.push(Reverse(((16.0 * priority) as u32, id)));
         }
+        // Where a number or a date stands in some outputs as it was first written, another format may serve the rest.
+        let is_long = || values.bytes() >= (size_of::<usize>() + 4) * lanes.count;
+        if is_text
+            && is_common(inside)
+            && inside != lanes.all()
+            && is_long()
+            && let Some(written) = self.bank.first_operand(id)
+            && let of = self.bank.entry(written).nonterminal
+            && !matches!(recipes.ty(of), Type::Text | Type::List)
+        {
+            let queues = self.queues.iter_mut().filter(|queue| queue.order == Order::Cheapest(of));
+            queues.for_each(|queue| queue.waiting.push(Reverse((0, written))));
+        }
         // The last touch, such as a change of case, cannot wait: the distance does not see it.
         if ty == Type::Text && is_common(but_for_case) && but_for_case & !inside != 0 {
             let ends = |made: &&Move| {
                 let result = recipes.all[made.recipe].result;
                 recipes.ty(result) == Type::Text && result != entry.nonterminal && self.moves[result].heavy.is_empty()
             };
-            self.make(&moves.light.iter().filter(ends).copied().collect::<Vec<_>>(), Some((id, &values.to_column())))?;
+            self.make(
+                &moves.light.iter().filter(ends).copied().collect::<Vec<_>>(),
+                Some((id, &values.to_column())),
+                host,
+            )?;
         }
         Ok(())
     }

@@ -4,10 +4,11 @@ use noisyn_plugin::{Result, Setup};
 
 use super::deduce::REACH;
 use super::language::Language;
-use super::prune::prune;
+
 use super::state::{Question, State};
 use super::tables::Spares;
 use super::vector::Word;
+use crate::prune::prune;
 use crate::rules::Rules;
 use crate::search::{Effort, Finder, Flow, MILLISECOND, Search};
 
@@ -98,6 +99,6 @@ impl<T: Word> Finder for WordFinder<T> {
             )?;
             state.offer(search, hits)?;
         }
-        if search.setup.programs > 0 || budget > 1000 { prune(search) } else { Ok(()) }
+        if search.setup.programs == 0 && budget > 1000 { prune(search) } else { Ok(()) }
     }
 }

@@ -12,7 +12,7 @@ mod finder;
 mod form;
 mod language;
 mod loose;
-mod prune;
+
 mod scan;
 mod state;
 mod subgoals;

@@ -16,6 +16,8 @@ pub const LEAST_BITS: u32 = 10;
 const LEAST_ARITHMETIC_BITS: u32 = 40;
 const LEAST_BUDGET: usize = 24;
 const DEEPEST: u32 = 6;
+/// The budgets that a goal's subgoals one level down may have between them.
+const MOST_SHARED: f64 = 1.2;
 
 /// What lies below a goal.
 pub struct Below<T: Word> {
@@ -207,6 +209,12 @@ pub fn below<T: Word>(deducer: &Deducer<T>, node: &Node<T>, bound: usize) -> Bel
             below.solved.extend(solved.take(4));
         }
     }
+    // Small values bear out every shift and every mask, and subgoals that together outweigh their goal would multiply.
+    let is_near = |subgoal: &&mut Node<T>| subgoal.depth == node.depth + 1;
+    let shared: usize = below.subgoals.iter_mut().filter(is_near).map(|subgoal| subgoal.budget).sum();
+    let share = (MOST_SHARED * budget as f64 / shared.max(1) as f64).min(1.0);
+    below.subgoals.iter_mut().filter(is_near).for_each(|it| it.budget = (it.budget as f64 * share) as usize);
+    below.subgoals.retain(|subgoal| subgoal.budget >= LEAST_BUDGET);
     below.subgoals.sort_by_key(|subgoal| std::cmp::Reverse(subgoal.budget));
     below
 }
