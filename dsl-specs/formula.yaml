@@ -1,9 +1,10 @@
-# Formulas over the numeric columns of a table, in exact decimals.
+# Formulas over the numeric columns of a table, in exact decimals. Other columns may choose the branch.
 version: 1
 description: Arithmetic over numeric columns, with fitted constants, rounding and branches
-inputs: decimal
+inputs: typed
 output: decimal
 operators:
+  - "days(start: date, end: date) = decimal(days_between(start, end))"
   # These have no exact decimal value, and go through floats.
   - "root(x: decimal) = decimal(sqrt(float(x)))"
   - "log(x: decimal) = decimal(ln(float(x)))"
@@ -28,6 +29,7 @@ grammar:
       - { rule: Number - Number, weight: 0.6 }
       - { rule: Number * Number, weight: 0.6 }
       - { rule: Number / Number, weight: 0.6 }
+      - days(input, input)
       - min(Number, Number)
       - max(Number, Number)
       - abs(Number)
@@ -55,3 +57,6 @@ grammar:
       - Number <= Number
       - Number < Number
       - Number == Number
+      - input
+      - input(text) == constant
+      - input(date) < constant

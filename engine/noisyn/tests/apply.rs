@@ -163,3 +163,37 @@ fn no_change_of_one_byte_makes_a_saved_program_panic() {
     }
     assert!(opened > 100);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_full_disk_or_a_kill_leaves_the_old_file_whole() {
+    let scratch = doubling(&many_rows());
+    scratch.write("small.csv", "x,y\n1,2\n20,21\n7,8\n33,34\n");
+    let writes = [
+        "apply program.json data.csv -o out.csv",
+        "apply program.json data.csv -o out.xlsx",
+        "learn small.csv -o out.json",
+        "learn small.csv --report out.html",
+    ];
+    // With no room, a write fails if the signal is ignored, and otherwise the signal kills the command.
+    for (command, signal) in writes.into_iter().flat_map(|command| [(command, "trap '' XFSZ;"), (command, "")]) {
+        let name = command.rsplit(' ').next().unwrap();
+        scratch.write(name, "old");
+        let script = format!("{signal} ulimit -c 0; ulimit -f 0; exec \"$0\" {command}");
+        let mut shell = std::process::Command::new("sh");
+        let run =
+            shell.args(["-c", &script, env!("CARGO_BIN_EXE_noisyn")]).current_dir(scratch.path("")).output().unwrap();
+        assert_eq!(
+            (run.status.code(), scratch.read(name)),
+            ((!signal.is_empty()).then_some(2), "old".into()),
+            "{script}"
+        );
+    }
+}
+
+#[test]
+fn a_text_that_keeps_doubling_is_reported() {
+    let doublings: String = (0..40).map(|step| format!("let t{} = t{step} ++ t{step}; ", step + 1)).collect();
+    let scratch = with_program(&format!("let t0 = x; {doublings}t40"), Type::Text, "x\nab\n");
+    assert!(scratch.run("apply program.json data.csv").stderr.contains("line 2: no prediction"));
+}

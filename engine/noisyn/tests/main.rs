@@ -16,6 +16,7 @@ mod fuzz;
 pub mod helper;
 mod manual;
 mod operators;
+mod records;
 mod sygus;
 mod synthesizers;
 mod tables;

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use noisyn_core::{Candidate, Column, Control, Examples, Lambda, Objective, Op, Operator, Outcome, Output, Problem};
-use noisyn_core::{Kernel, Slice, Term, Type, Value, cross_validate};
-use noisyn_spec::Inputs;
+use noisyn_core::{Kernel, Options, Slice, Term, Type, Value, cross_validate};
+use noisyn_spec::{Choice, Inputs};
+use noisyn_table::Table;
 
 use super::columns::Plan;
-use crate::notation::{Reading, Typing, totals_label};
+use crate::notation::{Reading, totals_label};
 use crate::{Engine, Error, Learn, Loss, Method, Program, Result};
 
 pub(crate) struct Attempt {
@@ -18,11 +19,13 @@ pub(crate) struct Attempt {
 }
 
 impl Attempt {
+    /// With an `effort`, the native search takes no larger step than that.
     pub(super) fn run(
         engine: &Engine,
-        typing: &Typing,
+        table: &Table,
         plan: Plan,
         options: &Learn,
+        effort: Option<f64>,
         control: &Control,
     ) -> Result<Self> {
         // The spec knows its inputs by its own names, and the user by those of the columns.
@@ -41,7 +44,9 @@ impl Attempt {
                 .into());
         }
         let method = Method::of(&synthesizer).choosing(options.generator.as_deref(), options.sampler.as_deref());
-        let method = Method { programs: options.programs.unwrap_or(1).max(1), ..method };
+        let bounded = |effort| Choice { name: "enumerate".into(), options: Options::default().with("effort", effort) };
+        let generator = effort.map(bounded).or(method.generator);
+        let method = Method { generator, programs: options.programs.unwrap_or(1).max(1), ..method };
         let (grammar, written) = (Arc::new(synthesizer.grammar), synthesizer.objective);
         let mut objective = Objective {
             loss: options.loss.clone().map(|loss| host_loss(loss, output)).or(written.loss),
@@ -50,7 +55,7 @@ impl Attempt {
             ..written
         };
 
-        let (examples, unlabelled) = split(typing, &plan)?;
+        let (examples, unlabelled) = split(table, &plan)?;
         let examples = Arc::new(examples);
         let pose = |objective: &Objective| {
             Problem::new(grammar.clone(), examples.clone(), objective)
@@ -105,8 +110,8 @@ impl Attempt {
 /// The rows to learn from, and the inputs of those to fill.
 ///
 /// A row is left out if its target cannot be read, or an input whose type has no undefined value.
-fn split(typing: &Typing, plan: &Plan) -> Result<(Examples, Vec<Column>)> {
-    let (table, (target, output)) = (typing.table, &plan.target);
+fn split(table: &Table, plan: &Plan) -> Result<(Examples, Vec<Column>)> {
+    let (target, output) = &plan.target;
     let mut is_usable = vec![true; table.len()];
     let mut inputs = Vec::new();
     for (column, field) in &plan.inputs {

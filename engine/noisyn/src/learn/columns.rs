@@ -8,7 +8,7 @@ use crate::program::unreadable;
 use crate::{Error, Field, Learn, Result};
 
 /// The target of a table, and the columns that may explain it.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(super) struct Columns {
     pub inputs: Vec<usize>,
     pub target: usize,
@@ -78,10 +78,12 @@ impl Columns {
         let ty = |column: usize, declared: Declared| match (declared, typing.kind(column)) {
             (Declared::Exactly(ty), _) => ty,
             (Declared::Bits, _) | (Declared::Any, Kind::Word(_) | Kind::Integer) => word(),
-            (Declared::Any, Kind::Truth) => Type::Bool,
-            (Declared::Any, Kind::Number) => Type::Decimal,
-            (Declared::Any, _) if typing.is_date(column) => Type::Date,
-            (Declared::Any, _) => Type::Text,
+            (_, Kind::Truth) => Type::Bool,
+            (_, Kind::Number | Kind::Integer) => Type::Decimal,
+            // Dates that leave day and month open are an error only where the spec may depend on them.
+            (Declared::Typed, _) if typing.field(column, Type::Date).is_err() => Type::Text,
+            _ if typing.is_date(column) => Type::Date,
+            _ => Type::Text,
         };
         let output = typing.field(self.target, ty(self.target, spec.output()))?;
         check_readable(typing, self.target, &output)?;

@@ -2,6 +2,7 @@
 
 mod attempt;
 mod columns;
+mod entrants;
 mod portfolio;
 
 use std::path::Path;
@@ -73,7 +74,7 @@ impl Engine {
         let typing = Typing::new(table, options.conventions);
         let columns = Columns::choose(&typing, options)?;
         let attempt = match &options.spec {
-            Some(spec) => Attempt::run(self, &typing, columns.typed_for(spec, &typing)?, options, control)?,
+            Some(spec) => Attempt::run(self, table, columns.typed_for(spec, &typing)?, options, None, control)?,
             None => portfolio::run(self, &typing, &columns, options, control)?,
         };
         Report::new(&attempt, &typing, options)

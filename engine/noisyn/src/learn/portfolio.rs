@@ -1,24 +1,26 @@
-//! Learning with no spec: the columns' types name the bundled specs that could fit, and the data decides.
+//! Learning with no spec: the bundled specs that could fit take turns with growing effort, and the data decides.
 
-use std::time::Duration;
-
-use noisyn_core::{Control, Interrupt, Status, Stop, Type};
+use noisyn_core::{Candidate, Control, Interrupt, Node, Status, Stop, Type};
+use noisyn_table::Table;
 
 use super::columns::Columns;
+use super::entrants::{Entrant, entrants};
 use super::{Attempt, Learn};
 use crate::notation::{Kind, Typing};
 use crate::{Engine, ErrorKind, Result};
 
-/// The time that each spec gets before any gets more, and what each row adds to it.
-const FIRST_LOOK: Duration = Duration::from_millis(400);
-const FIRST_LOOK_PER_ROW: Duration = Duration::from_micros(1);
-/// More columns of plain integers than this are hardly the arguments of a bit trick.
-const MOST_WORDS: usize = 8;
-/// What a wrong row costs, in bits, when the results of two specs are compared.
+/// The effort of each round of turns. It is counted in steps, so the choice does not depend on the machine.
+const LOOKS: [f64; 3] = [10.0, 80.0, 750.0];
+/// A larger table than this has its spec chosen on an excerpt.
+const MOST_ROWS: usize = 8192;
+const EXCERPT_ROWS: usize = 1024;
+/// What a wrong row costs, in bits, when the results of two specs are compared; and a right one that is written
+/// otherwise than the table has it.
 const WRONG_ROW_BITS: f64 = 24.0;
-
-/// A bundled spec, and the columns for it.
-type Entrant = (&'static str, Columns);
+const REWRITTEN_ROW_BITS: f64 = 8.0;
+/// What it costs that a rule lies in the columns' notations, where neither a report nor an export shows it.
+const NOTATION_BITS: f64 = 120.0;
+const MANY_ROWS: usize = 20;
 
 pub(super) fn run(
     engine: &Engine,
@@ -27,127 +29,176 @@ pub(super) fn run(
     options: &Learn,
     control: &Control,
 ) -> Result<Attempt> {
-    let attempt = |(name, columns): &Entrant, control: &Control| {
-        Attempt::run(engine, typing, columns.typed_for(&engine.spec(name)?, typing)?, options, control)
-    };
-    let entrants = entrants(typing, columns)?;
-    if let [only] = &entrants[..] {
-        return attempt(only, control);
+    let mut race = Race { engine, typing, options, open: entrants(typing, columns)?, best: None };
+    // Only the native search can be given an effort.
+    if race.open.len() > 1 && options.generator.as_ref().is_none_or(|name| name == "enumerate") {
+        let excerpt = (typing.table.len() > MOST_ROWS).then(|| excerpt(typing.table, columns.target)).transpose()?;
+        race.look(excerpt.as_ref().unwrap_or(typing.table), control)?;
+        if let Some((leader, _)) = race.best.take_if(|_| excerpt.is_some()) {
+            race.open.retain(|entrant| *entrant != leader);
+            race.open.insert(0, leader);
+        }
+    }
+    race.finish(control)
+}
+
+struct Race<'a> {
+    engine: &'a Engine,
+    typing: &'a Typing<'a>,
+    options: &'a Learn,
+    /// The entrants that more effort might take further.
+    open: Vec<Entrant>,
+    best: Option<(Entrant, Attempt)>,
+}
+
+impl Race<'_> {
+    /// Gives rounds of turns until one entrant stands out, and leaves the leader first if it is still open.
+    fn look(&mut self, table: &Table, control: &Control) -> Result<()> {
+        for (round, effort) in LOOKS.into_iter().enumerate() {
+            for entrant in self.open.clone() {
+                self.take_turn(&entrant, table, Some(effort), control)?;
+                if self.is_settled(0) || control.interrupt().is_some() {
+                    break;
+                }
+            }
+            let is_settled = self.is_settled(round);
+            if let Some((leader, _)) = &self.best {
+                self.open.retain(|entrant| entrant == leader || !is_settled);
+                self.open.sort_by_key(|entrant| entrant != leader);
+            }
+            if is_settled || self.open.len() < 2 - usize::from(self.fits_well()) || control.interrupt().is_some() {
+                break;
+            }
+        }
+        Ok(())
     }
 
-    let rows = u32::try_from(typing.table.len()).unwrap_or(u32::MAX);
-    let look = (FIRST_LOOK + FIRST_LOOK_PER_ROW * rows).as_secs_f64();
-    let (mut best, mut unfinished): (Option<Attempt>, Vec<&Entrant>) = (None, Vec::new());
-    for (tried, entrant) in entrants.iter().enumerate() {
+    /// Shares the time that is left among the open entrants, until one fits well.
+    fn finish(mut self, control: &Control) -> Result<Attempt> {
+        let open = self.open.clone();
+        for (done, entrant) in open.iter().enumerate() {
+            let is_leader = self.best.as_ref().is_some_and(|(leader, _)| leader == entrant);
+            if self.best.is_some() && (control.interrupt().is_some() || (!is_leader && self.fits_well())) {
+                break;
+            }
+            self.take_turn(entrant, self.typing.table, None, &control.share(1.0 / (open.len() - done) as f64))?;
+        }
+        let (_, mut best) = self.best.expect("text is an entrant that takes any table");
+        if let Some(interrupt) = control.interrupt().filter(|&it| it == Interrupt::Cancelled || !open.is_empty()) {
+            best.outcome.stop = Stop::Interrupted(interrupt);
+        }
+        Ok(best)
+    }
+
+    fn take_turn(&mut self, entrant: &Entrant, table: &Table, effort: Option<f64>, control: &Control) -> Result<()> {
         // A narrow program would wrap round on larger inputs, so it is only for data that needs the wrapping.
-        if entrant.1.word.is_some() && best.as_ref().is_some_and(fits_well) {
-            continue;
-        }
-        let left = control.remaining().unwrap_or(Duration::MAX).as_secs_f64();
-        let result = match attempt(entrant, &control.share((look / left).min(1.0 / (entrants.len() - tried) as f64))) {
-            // Numbers may be too long for a spec's type, but anything is text.
-            Err(error) if error.kind() == ErrorKind::Data && entrant.0 != "text" => continue,
-            // The generator that the user named may serve only some of the specs.
-            Err(_) if options.generator.is_some() && best.is_some() => continue,
-            result => result?,
+        let is_needless = entrant.columns.word.is_some()
+            && self.fits_well()
+            && self.best.as_ref().is_some_and(|(leader, _)| leader != entrant);
+        let run = || {
+            let plan = entrant.columns.typed_for(&self.engine.spec(entrant.spec)?, self.typing)?;
+            Attempt::run(self.engine, table, plan, self.options, effort, control)
         };
-        let is_convincing = is_convincing(&result, typing);
-        if is_convincing {
-            unfinished.clear();
+        let attempt = match (!is_needless).then(run).transpose() {
+            // Numbers may be too long for a spec's type, but anything is text.
+            Err(error) if error.kind() == ErrorKind::Data && entrant.spec != "text" => None,
+            // The generator that the user named may serve only some of the specs.
+            Err(_) if self.options.generator.is_some() && self.best.is_some() => None,
+            attempt => attempt?,
+        };
+        if attempt.as_ref().is_none_or(|it| !matches!(it.outcome.stop, Stop::Effort | Stop::Interrupted(_))) {
+            self.open.retain(|other| other != entrant);
         }
-        if result.outcome.stop == Stop::Interrupted(Interrupt::Timeout) {
-            unfinished.push(entrant);
+        // On a tie, the later run of one spec wins, or else the earlier spec.
+        let wins = |new: &Attempt| {
+            self.best.as_ref().is_none_or(|(leader, old)| {
+                self.rank(new) < self.rank(old) || (leader == entrant && self.rank(new) == self.rank(old))
+            })
+        };
+        if let Some(attempt) = attempt.filter(wins) {
+            self.best = Some((entrant.clone(), attempt));
         }
-        best = Some(better(best, result));
-        if is_convincing || control.interrupt().is_some() {
-            break;
-        }
+        Ok(())
     }
 
-    let mut best = best.expect("text is always an entrant");
-    unfinished.sort_by_key(|(name, _)| *name != best.plan.spec.origin());
-    for (tried, entrant) in unfinished.iter().enumerate() {
-        let is_leader = entrant.0 == best.plan.spec.origin();
-        if control.interrupt().is_some() || !is_leader && fits_well(&best) {
-            break;
-        }
-        let share = if fits_well(&best) { 1.0 } else { 1.0 / (unfinished.len() - tried) as f64 };
-        best = better(Some(best), attempt(entrant, &control.share(share))?);
-    }
-    if control.interrupt() == Some(Interrupt::Cancelled) {
-        best.outcome.stop = Stop::Interrupted(Interrupt::Cancelled);
-    }
-    Ok(best)
-}
-
-/// The specs to try, the likeliest first.
-fn entrants(typing: &Typing, columns: &Columns) -> Result<Vec<Entrant>> {
-    let only = |keep: fn(Kind) -> bool| {
-        let inputs = columns.inputs.iter().copied().filter(|&column| keep(typing.kind(column))).collect();
-        Columns { inputs, ..*columns }
-    };
-    let words = only(|kind| matches!(kind, Kind::Word(_) | Kind::Integer | Kind::Truth));
-    let numbers = only(|kind| matches!(kind, Kind::Integer | Kind::Number));
-    let has_hex = !only(|kind| matches!(kind, Kind::Word(_))).inputs.is_empty();
-    let has_text = !only(|kind| kind == Kind::Text).inputs.is_empty();
-
-    let target = typing.kind(columns.target);
-    let mut entrants = Vec::new();
-    let is_bit_trick = match target {
-        Kind::Word(_) => true,
-        Kind::Integer | Kind::Truth => has_hex || words.inputs.len() <= MOST_WORDS,
-        _ => false,
-    };
-    let is_decimal = is_bit_trick && !has_hex && target == Kind::Integer && !words.inputs.is_empty();
-    let narrow = is_decimal.then(|| typing.filled_type(&words.inputs, words.target)).flatten();
-    let wrapping = narrow.map(|_| ("bitsyn", Columns { word: narrow, ..words.clone() }));
-    if is_bit_trick && !words.inputs.is_empty() {
-        entrants.push(("bitsyn", words));
-        if has_hex && !has_text {
-            return Ok(entrants);
-        }
-    }
-    if matches!(target, Kind::Integer | Kind::Number) && !numbers.inputs.is_empty() {
-        // Bit operators can mimic arithmetic over a small range, so they come second where the rest of the table
-        // looks like a business record.
-        let is_record = has_text || !only(|kind| kind == Kind::Number).inputs.is_empty();
-        entrants.insert(if is_record { 0 } else { entrants.len() }, ("formula", numbers));
-    }
-    entrants.extend(wrapping);
-    // Text programs write numbers in any format, so they lead where ours would not give the cells back.
-    let is_format = matches!(target, Kind::Integer | Kind::Number)
-        && !typing.is_faithful(columns.target, &typing.field(columns.target, Type::Decimal)?);
-    entrants.insert(if is_format { 0 } else { entrants.len() }, ("text", columns.clone()));
-    Ok(entrants)
-}
-
-/// Whether a result explains the data and blames at most a fifth of it.
-fn fits_well(attempt: &Attempt) -> bool {
-    let blames_few = |errors| 5 * errors <= attempt.problem.size();
-    attempt.outcome.status() != Status::Unexplained
-        && attempt.outcome.best().is_some_and(|best| blames_few(best.score.risk.errors))
-}
-
-/// Whether a result is so good that no other spec needs a look.
-fn is_convincing(attempt: &Attempt, typing: &Typing) -> bool {
-    const TINY: usize = 7;
-    const MANY_ROWS: usize = 20;
-    let (target, field) = &attempt.plan.target;
-    let may_mimic = matches!(field.ty, Type::Bits { width: 17.., .. }) && typing.kind(*target) == Kind::Integer;
-    let is_supported = |errors| attempt.problem.size() >= MANY_ROWS && (errors == 0 || !may_mimic);
-    fits_well(attempt)
-        && attempt
-            .outcome
-            .best()
-            .is_some_and(|best| best.program.size() <= TINY || is_supported(best.score.risk.errors))
-}
-
-/// The result that describes the data more briefly. On a tie, the later run of one spec, or the earlier spec.
-fn better(old: Option<Attempt>, new: Attempt) -> Attempt {
-    let rank = |attempt: &Attempt| {
-        let length = |best| attempt.bits(best) + WRONG_ROW_BITS * best.score.risk.errors as f64;
+    /// How briefly a result describes the data, give or take a constant.
+    fn rank(&self, attempt: &Attempt) -> (bool, f64) {
+        let rewritten =
+            REWRITTEN_ROW_BITS * self.rewritten_rows(attempt) + if is_notation(attempt) { NOTATION_BITS } else { 0.0 };
+        // Right rows are counted, and not wrong ones, since a spec leaves out the targets that it cannot read.
+        let right = |best: &Candidate| (attempt.problem.size() - best.score.risk.errors) as f64;
+        let length = |best| attempt.bits(best) + rewritten - WRONG_ROW_BITS * right(best);
         (attempt.outcome.status() == Status::Unexplained, attempt.outcome.best().map_or(f64::INFINITY, length))
-    };
-    let is_rerun = |old: &Attempt| old.plan.spec.origin() == new.plan.spec.origin();
-    old.filter(|old| rank(old) < rank(&new) || rank(old) == rank(&new) && !is_rerun(old)).unwrap_or(new)
+    }
+
+    fn rewritten_rows(&self, attempt: &Attempt) -> f64 {
+        let (target, field) = &attempt.plan.target;
+        self.typing.rewritten_share(*target, field) * attempt.problem.size() as f64
+    }
+
+    /// Whether the best result explains the data and blames at most a fifth of it.
+    fn fits_well(&self) -> bool {
+        self.best.as_ref().is_some_and(|(_, Attempt { outcome, problem, .. })| {
+            outcome.status() != Status::Unexplained
+                && outcome.best().is_some_and(|best| 5 * best.score.risk.errors <= problem.size())
+        })
+    }
+
+    /// Whether the other specs have had their chance, once they have had so many rounds after the first.
+    fn is_settled(&self, rounds: usize) -> bool {
+        self.is_convinced() || (self.fits_well() && rounds >= self.rounds_of_doubt())
+    }
+
+    /// The further rounds that other specs get after the first. A large program may be a patchwork of a rule that
+    /// another spec has.
+    fn rounds_of_doubt(&self) -> usize {
+        let Some((_, attempt)) = &self.best else { return LOOKS.len() };
+        let (target, field) = &attempt.plan.target;
+        match attempt.outcome.best().map_or(0, |best| best.program.size()) {
+            // Bit operators can mimic arithmetic on most rows.
+            _ if field.ty.width().is_some() && self.typing.kind(*target) == Kind::Integer => 1,
+            2..=24 if attempt.problem.size() >= MANY_ROWS && self.rewritten_rows(attempt) < 2.0 => 0,
+            ..=40 => 1,
+            _ => 2,
+        }
+    }
+
+    /// Whether the best result is so good that no other spec needs a look.
+    fn is_convinced(&self) -> bool {
+        const TINY: usize = 7;
+        let Some((_, attempt)) = self.best.as_ref().filter(|(_, best)| self.fits_well() && !is_notation(best)) else {
+            return false;
+        };
+        // A constant may only be the commonest value.
+        let Some(best) = attempt.outcome.best().filter(|best| best.program.size() > 1 || best.score.risk.errors == 0)
+        else {
+            return false;
+        };
+        let (target, field) = &attempt.plan.target;
+        let is_flawless = best.score.risk.errors == 0 && self.rewritten_rows(attempt) == 0.0;
+        let has_many_rows = attempt.problem.size() >= MANY_ROWS;
+        match field.ty {
+            // Bit operators on wide words can mimic arithmetic on most rows, but not in a few nodes.
+            Type::Bits { width, .. } => {
+                let may_mimic = width > 16 && self.typing.kind(*target) == Kind::Integer;
+                best.program.size() <= TINY || (has_many_rows && (is_flawless || !may_mimic))
+            }
+
+            _ => is_flawless && best.program.size() <= TINY,
+        }
+    }
+}
+
+/// Whether a result only copies a number or a date.
+fn is_notation(attempt: &Attempt) -> bool {
+    let is_copy = |best: &Candidate| matches!(best.program.root(), Node::Input(_, Type::Decimal | Type::Date));
+    attempt.outcome.best().is_some_and(is_copy)
+}
+
+/// Rows from all over a table that have a target.
+fn excerpt(table: &Table, target: usize) -> Result<Table> {
+    let labelled: Vec<_> = (0..table.len()).filter(|&row| !table.column(target).is_blank(row)).collect();
+    let rows = labelled.iter().step_by(labelled.len().div_ceil(EXCERPT_ROWS).max(1));
+    let column = |(at, name)| (name, rows.clone().map(|&row| table.column(at).get(row)).collect());
+    Ok(Table::from_columns(table.names().iter().enumerate().map(column))?)
 }

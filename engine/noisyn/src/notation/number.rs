@@ -52,15 +52,16 @@ impl Number {
 
         let parts = read.iter().map(|(_, text)| text.trim_start_matches('-').split_once('.').unwrap_or((text, "")));
         let padded = parts.clone().map(|(whole, _)| whole).filter(|whole| whole.len() > 1 && whole.starts_with('0'));
-        if let Some((length, _)) = commonest(padded.map(str::len))
-            && 10 * parts.clone().filter(|(whole, _)| whole.len() < length).count() <= read.len()
+        if let Some((length, count)) = commonest(padded.map(str::len))
+            && 4 * parts.clone().filter(|(whole, _)| whole.len() < length).count() < count
         {
             number.digits = length.min(64) as u8;
         }
         let mut decimals: Vec<u8> = parts.map(|(_, fraction)| fraction.len().min(28) as u8).collect();
         decimals.sort_unstable();
         // The few cells at either end may be wrong rows.
-        let (few, has_exponents) = (decimals.len() / 8, read.iter().any(|(_, text)| text.contains(['e', 'E'])));
+        let (few, has_exponents) =
+            (decimals.len() / 8, 8 * read.iter().filter(|(_, text)| text.contains(['e', 'E'])).count() > read.len());
         if let (Some(&least), Some(&most)) = (decimals.get(few), decimals.iter().nth_back(few))
             && !has_exponents
         {
@@ -83,7 +84,7 @@ impl Number {
     }
 
     fn is_percent(&self) -> bool {
-        self.suffix.ends_with('%')
+        self.suffix.as_bytes().last() == Some(&b'%')
     }
 
     fn is_group_mark(&self, c: char) -> bool {
@@ -170,6 +171,9 @@ impl Number {
         let number = if self.is_percent() { number.saturating_mul(100) } else { number };
         let mut buffer = itoa::Buffer::new();
         match i64::try_from(number) {
+            Ok(small) if !self.is_adorned() && self.group.is_none() && self.least_decimals == 0 => {
+                out.push_str(buffer.format(small))
+            }
             Ok(small) => self.write(buffer.format(small), out),
             Err(_) => self.write(buffer.format(number), out),
         }

@@ -39,6 +39,7 @@ pub(crate) struct Typing<'a> {
     /// For each column, cells from all over it that are not missing, trimmed.
     samples: Vec<Vec<&'a str>>,
     kinds: Vec<OnceCell<Kind>>,
+    has_dates: Vec<OnceCell<bool>>,
     has_bare_hex: OnceCell<bool>,
     decimal_comma: OnceCell<Option<bool>>,
 }
@@ -54,7 +55,15 @@ impl<'a> Typing<'a> {
         };
         let samples: Vec<_> = (0..table.names().len()).map(sample).collect();
         let (kinds, (has_bare_hex, decimal_comma)) = (vec![OnceCell::new(); samples.len()], Default::default());
-        Self { table, conventions, samples, kinds, has_bare_hex, decimal_comma }
+        Self {
+            table,
+            conventions,
+            has_dates: vec![OnceCell::new(); samples.len()],
+            samples,
+            kinds,
+            has_bare_hex,
+            decimal_comma,
+        }
     }
 
     /// The column of this name, give or take case, spaces and underscores.
@@ -179,9 +188,28 @@ impl<'a> Typing<'a> {
         inputs.iter().all(|&column| bits(column) <= Some(width)).then_some(Type::bits(width as u8))
     }
 
-    /// Whether a column of text holds dates.
+    /// Whether a column holds dates.
     pub fn is_date(&self, column: usize) -> bool {
-        self.date_format(column) != Ok(None)
+        let may_be_date = |cell: &&str| cell.len() >= 6 && cell.contains(|c: char| c.is_ascii_digit());
+        let has_dates =
+            || self.samples[column].iter().take(16).any(may_be_date) && self.date_format(column) != Ok(None);
+        self.kind(column) == Kind::Text && *self.has_dates[column].get_or_init(has_dates)
+    }
+
+    /// Whether nearly all of a column's cells are among its `most` commonest, and those repeat.
+    pub fn has_labels(&self, column: usize, most: usize) -> bool {
+        let mut cells = self.samples[column].clone();
+        cells.sort_unstable();
+        let mut counts: Vec<_> = cells.chunk_by(|a, b| a == b).map(<[_]>::len).filter(|&count| count > 2).collect();
+        counts.sort_unstable();
+        counts.len() > 1 && 5 * counts.iter().rev().take(most).sum::<usize>() >= 4 * cells.len()
+    }
+
+    /// Whether a column's cell stands within that of another in most of the first rows.
+    pub fn is_part_of(&self, column: usize, other: usize) -> bool {
+        let (parts, wholes) = (self.table.column(column), self.table.column(other));
+        let rows = (0..parts.len()).filter(|&row| !parts.is_blank(row)).take(32);
+        4 * rows.clone().filter(|&row| wholes.get(row).contains(parts.get(row).trim())).count() > 3 * rows.count()
     }
 
     fn date_format(&self, column: usize) -> Result<Option<String>, &str> {
@@ -234,11 +262,12 @@ impl<'a> Typing<'a> {
         (cells.iter().filter(|cell| field.parse(cell).is_some()).count(), cells.len())
     }
 
-    /// Whether a field writes nearly all of a column's values just as the column does.
-    pub fn is_faithful(&self, column: usize, field: &Field) -> bool {
+    /// The share of a column's values that a field writes otherwise than the column does.
+    pub fn rewritten_share(&self, column: usize, field: &Field) -> f64 {
         let cells = &self.samples[column];
+        let is_number = matches!(field.ty, Type::Decimal | Type::Float);
         let differs = |cell: &str| field.parse(cell).is_some_and(|value| field.format(&value).as_deref() != Some(cell));
-        8 * cells.iter().filter(|cell| differs(cell)).count() <= cells.len()
+        cells.iter().filter(|cell| is_number && differs(cell)).count() as f64 / cells.len().max(1) as f64
     }
 
     /// A saved field for this table's column: with its decimal mark, and its whole notation if that reads more of it.

@@ -1,6 +1,6 @@
 //! A program's values on a table, and how they compare with its target column.
 
-use noisyn_core::{Cell, Column, Examples, Slice, Term, Type};
+use noisyn_core::{Cell, Column, Examples, Laws, Node, Slice, Term, Type};
 use noisyn_table::{Cells, Table};
 
 use super::{Program, unreadable};
@@ -88,12 +88,14 @@ impl<'a> Binding<'a> {
     pub fn evaluate(&self, table: &Table) -> Result<Evaluation> {
         let (rows, ty) = (table.len(), self.program.output.ty);
         let mut verdicts = vec![Verdict::Fills; rows];
+        let mut unread = Vec::new();
         let mut read = |input: &Option<(usize, Field)>| {
             let Some((column, field)) = input else { return Column::Words(Vec::new()) };
             let Reading { values, failed } = field.read(table.column(*column));
             // Other types have an undefined value, which a branch of the program may never look at.
-            if field.ty.width().is_some() {
-                failed.into_iter().for_each(|row| verdicts[row as usize] = Verdict::Unhandled);
+            match field.ty.width() {
+                Some(_) => failed.into_iter().for_each(|row| verdicts[row as usize] = Verdict::Unhandled),
+                None => unread.extend(failed),
             }
             values
         };
@@ -107,6 +109,10 @@ impl<'a> Binding<'a> {
         let mut evaluation = Evaluation { values, verdicts, inputs };
         if let Some((column, field)) = &self.target {
             self.compare(&mut evaluation, field, table.column(*column))?;
+        }
+        unread.retain(|&row| matches!(evaluation.verdicts[row as usize], Verdict::Fills | Verdict::Breaks));
+        for row in guessed_rows(&self.program.term, &evaluation.inputs, &unread)? {
+            evaluation.verdicts[row as usize] = Verdict::Unhandled;
         }
         let is_text_input =
             |label| self.inputs.iter().flatten().any(|(at, field)| *at == label && field.ty == Type::Text);
@@ -154,6 +160,36 @@ impl<'a> Binding<'a> {
     pub fn columns(&self) -> impl Iterator<Item = usize> {
         self.inputs.iter().flatten().map(|(column, _)| *column)
     }
+}
+
+/// Those of these rows on which the program's value rests on an undefined input. A comparison with one is false, which
+/// would quietly choose a branch.
+fn guessed_rows(term: &Term, inputs: &[Column], rows: &[u32]) -> Result<Vec<u32>> {
+    if rows.is_empty() {
+        return Ok(Vec::new());
+    }
+    let gather = |input: &Column| input.as_slice().gather(if input.is_empty() { &[] } else { rows });
+    let (term, inputs) = (term.inlined(), Vec::from_iter(inputs.iter().map(gather)));
+    let mut guesses: Vec<Vec<bool>> = Vec::new();
+    for node in term.nodes() {
+        let (each, of) = (0..rows.len(), |operand: usize, row: usize| guesses[node.operands()[operand] as usize][row]);
+        let own = match node {
+            Node::Input(at, ty) => each.map(|row| !is_defined(inputs[*at].as_slice(), row, *ty)).collect(),
+            Node::Apply(op, operands) if op.laws.contains(Laws::SELECT) => {
+                let test = term.subterm(operands[0]).evaluate(&slices(&inputs), rows.len())?;
+                each.map(|row| of(0, row) || of(if test.as_slice().words()[row] == 0 { 2 } else { 1 }, row)).collect()
+            }
+            Node::Apply(op, _) if op.laws.contains(Laws::RECOVERS) => vec![false; rows.len()],
+            _ => each.map(|row| (0..node.operands().len()).any(|operand| of(operand, row))).collect(),
+        };
+        guesses.push(own);
+    }
+    Ok(rows
+        .iter()
+        .zip(guesses.pop().unwrap_or_default())
+        .filter(|(_, is_guess)| *is_guess)
+        .map(|(row, _)| *row)
+        .collect())
 }
 
 fn slices(columns: &[Column]) -> Vec<Slice<'_>> {

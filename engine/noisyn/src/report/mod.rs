@@ -178,6 +178,9 @@ impl Report {
             let is_declared = matches!(plan.spec.inputs(), Inputs::Named(_));
             report.program = Some(if is_declared { program } else { program.pruned() });
         }
+        if report.status == Status::Unexplained && options.spec.is_none() {
+            report.notes.extend(summary::causes(typing, options, &report.target));
+        }
         report.summary = summary::summarize(attempt, &report);
         Ok(report)
     }
@@ -242,6 +245,7 @@ fn stop_name<S: Serializer>(stop: &Stop, serializer: S) -> Result<S::Ok, S::Erro
         Stop::Found => "found",
         Stop::WholeDataset => "whole_dataset",
         Stop::Rounds => "rounds",
+        Stop::Effort => "effort",
         Stop::Memory => "memory",
         Stop::Interrupted(Interrupt::Timeout) => "timeout",
         Stop::Interrupted(Interrupt::Cancelled) => "cancelled",

@@ -31,6 +31,9 @@ pub(super) fn mark_ambiguous(
 ) -> Result<Option<usize>> {
     let longest = attempt.outcome.best().map_or(0.0, |best| attempt.bits(best)) + RIVAL_BITS;
     let rivals = equals(&attempt.outcome).skip(1).filter(|rival| attempt.bits(rival) <= longest);
+    // Values that the column would write alike are one answer.
+    let target = &attempt.plan.target.1;
+    let rounded = |cell: &str| target.parse(cell).and_then(|value| target.format(&value));
     let mut dissent = vec![0; filled.len()];
     for rival in rivals.take(if filled.is_empty() { 0 } else { MOST_RIVALS }) {
         let rival = Program { term: rival.program.clone(), ..best.clone() };
@@ -39,7 +42,9 @@ pub(super) fn mark_ambiguous(
         for (blank, dissent) in filled.iter_mut().zip(&mut dissent) {
             let row = blank.at.row - 1;
             let cell = binding.output().cell(evaluation.values.as_slice(), row);
-            let differs = |cell: &String| evaluation.verdicts[row] == Verdict::Fills && *cell != blank.predicted;
+            let differs = |cell: &String| {
+                evaluation.verdicts[row] == Verdict::Fills && rounded(cell) != rounded(&blank.predicted)
+            };
             let Some(cell) = cell.filter(differs) else { continue };
             *dissent += 1;
             if !blank.alternatives.contains(&cell) {

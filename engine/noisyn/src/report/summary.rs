@@ -1,9 +1,11 @@
 //! The verdict in words: how well the rule fits or why there is none, and what ended the search.
 
-use noisyn_core::{Doubt, Interrupt, Stop};
+use noisyn_core::{Doubt, Interrupt, Stop, Type};
 
 use super::Report;
+use crate::Learn;
 use crate::learn::Attempt;
+use crate::notation::Typing;
 
 pub(super) fn summarize(attempt: &Attempt, report: &Report) -> String {
     let (outcome, size) = (&attempt.outcome, attempt.problem.size());
@@ -12,7 +14,7 @@ pub(super) fn summarize(attempt: &Attempt, report: &Report) -> String {
         Stop::Interrupted(Interrupt::Cancelled) => Some("The search was interrupted."),
         Stop::Memory => Some("The memory ran out; a larger `--memory` may find more."),
         Stop::Rounds => Some("The spec's rounds ran out."),
-        Stop::Found | Stop::WholeDataset => None,
+        Stop::Found | Stop::WholeDataset | Stop::Effort => None,
     };
     let ending =
         limit.unwrap_or("The search used up its budget of steps; the spec may lack an operator that the rule needs.");
@@ -47,6 +49,17 @@ pub(super) fn summarize(attempt: &Attempt, report: &Report) -> String {
             )
         }
     }
+}
+
+/// What may have kept the bundled specs from a rule.
+pub(super) fn causes(typing: &Typing, options: &Learn, target: &str) -> Vec<String> {
+    let columns = typing.table.names().len();
+    let is_guessed = options.target.is_none() && columns > 2;
+    let guessed = is_guessed.then(|| format!("The target is the last column, `{target}`; `--target` names another."));
+    let dates = (0..columns).filter(|&column| typing.is_date(column));
+    let open =
+        dates.filter_map(|column| Some(format!("Not read as dates: {}.", typing.field(column, Type::Date).err()?)));
+    guessed.into_iter().chain(open).collect()
 }
 
 fn rows(count: usize) -> String {

@@ -31,6 +31,8 @@ pub enum Kind {
     Bits,
     /// Whatever the data has.
     Any,
+    /// Whatever the column holds, with every number as a decimal.
+    Typed,
 }
 
 impl Kind {
@@ -39,7 +41,7 @@ impl Kind {
         match self {
             Self::Exactly(own) => own == ty,
             Self::Bits => matches!(ty, Type::Bits { .. }),
-            Self::Any => true,
+            Self::Any | Self::Typed => true,
         }
     }
 
@@ -55,6 +57,7 @@ impl fmt::Display for Kind {
             Self::Exactly(ty) => ty.fmt(f),
             Self::Bits => f.write_str("bits"),
             Self::Any => f.write_str("any"),
+            Self::Typed => f.write_str("typed"),
         }
     }
 }
@@ -309,6 +312,7 @@ fn parse_kind(name: &str) -> Result<Kind, Fault> {
     match name {
         "bits" => Ok(Kind::Bits),
         "any" => Ok(Kind::Any),
+        "typed" => Ok(Kind::Typed),
         _ => parse_type(name, &(0..name.len())).map(Kind::Exactly),
     }
 }

@@ -1,0 +1,115 @@
+//! `learn` with no spec, on a table whose rule mixes numbers, dates and categories.
+
+use serde_json::{Value, json};
+
+use crate::helper::{Scratch, flagged, scrambled};
+
+struct Order {
+    tier: &'static str,
+    cents: u64,
+    qty: u64,
+    /// Days of January 2024.
+    ordered: u64,
+    shipped: u64,
+}
+
+fn order(row: u64) -> Order {
+    let [tier, cents, qty, ordered, wait] = [0, 1, 2, 3, 4].map(|column| scrambled(5 * row + column));
+    let (tier, ordered) = (["gold", "silver", "basic"][tier as usize % 3], 1 + ordered % 12);
+    Order { tier, cents: 100 + cents % 9900, qty: 1 + qty % 30, ordered, shipped: ordered + wait % 19 }
+}
+
+fn money(cents: u64) -> String {
+    format!("{}.{:02}", cents / 100, cents % 100)
+}
+
+/// A table of 120 orders. Rows 7 and 40 have another row's result, and `more` follows.
+fn table(rule: fn(&Order) -> String, more: &str) -> String {
+    let line = |row| {
+        let it @ Order { tier, cents, qty, ordered, shipped } = order(row);
+        let mut results = (row..).map(|row| rule(&order(row)));
+        let result = results.find(|result| ![7, 40].contains(&row) || *result != rule(&it)).unwrap();
+        format!("{tier},{},{qty},2024-01-{ordered:02},2024-01-{shipped:02},{result}\n", money(cents))
+    };
+    format!("tier,price,qty,ordered,shipped,result\n{}{more}", (1..=120).map(line).collect::<String>())
+}
+
+fn learn(table: &str) -> Value {
+    Scratch::with(&[("data.csv", table)]).run("learn data.csv --json --timeout 120").json()
+}
+
+#[test]
+fn rules_over_columns_of_several_types_are_found() {
+    let rules: [(fn(&Order) -> String, &str); 7] = [
+        (|it| money(it.cents * it.qty + if it.tier == "gold" { 0 } else { 495 }), r#"tier == "gold""#),
+        (|it| money(it.cents * (it.shipped - it.ordered)), "days(ordered, shipped)"),
+        (|it| it.qty.div_ceil(6).to_string(), "ceil_to(qty / 6, 1)"),
+        (|it| (if it.qty < 20 { "single" } else { "bulk" }).into(), "ite(qty < 20"),
+        (|it| (if it.tier == "gold" && it.shipped - it.ordered > 9 { "yes" } else { "no" }).into(), "days("),
+        (|it| format!("2024-02-{:02}", it.ordered + if it.tier == "basic" { 0 } else { 14 }), "add_days(ordered, 45)"),
+        (|it| format!("{:02}.01.2024", it.shipped), "shipped"),
+    ];
+    for (rule, part) in rules {
+        let report = learn(&table(rule, ""));
+        assert!(report["program"].as_str().unwrap().contains(part), "{}", report["program"]);
+        assert_eq!((flagged(&report), report["size"] == 1), (vec![7, 40], false), "{}", report["program"]);
+    }
+}
+
+#[test]
+fn a_row_in_the_gap_around_a_threshold_is_ambiguous_and_one_with_no_number_is_reported() {
+    let rows: String = (0..40).map(|n| format!("{},{}\n", 10 * n, if n < 13 { "small" } else { "large" })).collect();
+    let report = learn(&format!("size,class\n{rows}5,\n124,\nunknown,\n"));
+    let alternatives = |at: usize| report["filled"][at]["alternatives"].as_array().unwrap().len();
+    assert_eq!((alternatives(0), alternatives(1), &report["next_question"]), (0, 1, &json!(42)), "{report}");
+    assert_eq!(report["unhandled"][0]["row"], 43);
+}
+
+#[test]
+fn a_program_and_its_rounding_are_one_answer() {
+    let report = learn(&table(|it| money((it.cents * 119 + 50) / 100), "gold,31.66,1,2024-01-01,2024-01-02,\n"));
+    assert_eq!((&report["filled"][0]["predicted"], &report["next_question"]), (&json!("37.68"), &Value::Null));
+}
+
+#[test]
+fn one_cell_with_a_leading_zero_pads_no_other() {
+    let rows: String = (0..30).map(|n| format!("{},{}\n", 70 + 13 * n, 140 + 26 * n)).collect();
+    let report = learn(&format!("x,y\n{rows}31,62\n500,012\n20,\n"));
+    assert_eq!(report["filled"][0]["predicted"], "40");
+}
+
+#[test]
+fn an_unexplained_last_column_is_named_as_the_target() {
+    let scratch = Scratch::with(&[("data.csv", "a,b,notes\n1,2,\n2,3,call back\n3,4,\n")]);
+    let report = scratch.run("learn data.csv --timeout 120").output();
+    assert!(report.contains("The target is the last column, `notes`"), "{report}");
+}
+
+#[test]
+fn one_cell_that_looks_like_an_exponent_changes_no_notation() {
+    let rows: String = (1..30).map(|n| format!("{},{}\n", money(137 * n), money(274 * n))).collect();
+    assert_eq!(learn(&format!("x,y\n{rows}9.99,19e98\n1.50,\n"))["filled"][0]["predicted"], "3.00");
+}
+
+#[test]
+fn nothing_explains_another_row_s_cell() {
+    let rules: [fn(&Order) -> String; 3] =
+        [|it| money(it.cents), |it| it.tier.into(), |it| format!("2024-01-{:02}", it.shipped)];
+    for rule in rules {
+        let line = |row| {
+            format!(
+                "{},{},2024-01-{:02},{}\n",
+                order(row).tier,
+                order(row).qty,
+                order(row).ordered,
+                rule(&order(row + 99))
+            )
+        };
+        let scratch = Scratch::with(&[(
+            "data.csv",
+            &format!("tier,qty,ordered,result\n{}", (0..30).map(line).collect::<String>()),
+        )]);
+        let report = scratch.run("learn data.csv --json --timeout 0.5").json();
+        assert_eq!((&report["status"], flagged(&report)), (&json!("unexplained"), vec![]), "{}", report["program"]);
+    }
+}
