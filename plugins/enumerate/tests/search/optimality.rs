@@ -25,7 +25,7 @@ fn is_proved(seed: u64) -> bool {
     let outcome = solve(
         &case.problem,
         sampler,
-        *[1.0, 3.0, 3.0, 10.0].choose(rng).unwrap(),
+        *[1.0, 1.0, 3.0].choose(rng).unwrap(),
         Limits { threads: Some(1), ..Limits::default() },
     );
     let context = format!("seed {seed}, {sampler:?}\n{}", case.yaml);
