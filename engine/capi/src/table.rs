@@ -43,6 +43,7 @@ unsafe fn cells(series: &NoisynSeries, rows: usize) -> Result<Cells> {
             for &number in array(series.values.cast::<f64>(), rows, "values")? {
                 cells.push_with(|cell| write_float(number, cell));
             }
+            cells = cells.of_floats();
         }
         kind => return Err(usage(format!("a column has the unknown kind {kind}"))),
     }

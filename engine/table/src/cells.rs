@@ -5,6 +5,7 @@ use std::fmt::{Display, Write};
 pub struct Cells {
     text: String,
     ends: Vec<usize>,
+    are_floats: bool,
 }
 
 impl Cells {
@@ -15,6 +16,16 @@ impl Cells {
             cells.push_with(|text| write!(text, "{value}").unwrap_or_default());
         }
         cells
+    }
+
+    /// The same cells, known to be floats. Their column then takes fractions, even if these are all whole.
+    pub fn of_floats(self) -> Self {
+        Self { are_floats: true, ..self }
+    }
+
+    /// Whether they are known to be floats.
+    pub fn are_floats(&self) -> bool {
+        self.are_floats
     }
 
     /// The number of cells.

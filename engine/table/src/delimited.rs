@@ -113,7 +113,8 @@ fn sample(text: &[u8], separator: u8) -> Vec<csv::ByteRecord> {
 
 /// The separator that splits the most rows, and then the most of them equally.
 fn find_separator(text: &[u8]) -> u8 {
-    let first_line = text.split(|&byte| is_line_end(byte)).next().unwrap_or_default();
+    let first_line =
+        text.split(|&byte| is_line_end(byte)).find(|line| !line.is_empty() && line[0] != b'#').unwrap_or_default();
     let present = || SEPARATORS.into_iter().rev().filter(|separator| text.contains(separator));
     if present().all(|separator| separator == b',') {
         return b',';
@@ -123,7 +124,12 @@ fn find_separator(text: &[u8]) -> u8 {
         let widths: Vec<_> = sample(text, separator).iter().map(|row| row.len()).filter(|&width| width > 1).collect();
         let equal = widths.iter().map(|width| widths.iter().filter(|&other| other == width).count()).max();
         // A character that the first line lacks is more likely part of the cells, unless that line is a title.
-        (widths.len() > 1 && has_gap || first_line.contains(&separator) || separator == b'\t', widths.len(), equal)
+        let is_grid = equal > Some(2) && widths.last() > Some(&2);
+        (
+            widths.len() > 1 && has_gap || is_grid || first_line.contains(&separator) || separator == b'\t',
+            widths.len(),
+            equal,
+        )
     };
     let scored = present().map(|separator| (score(separator), separator)).filter(|(score, _)| score.0 && score.1 > 0);
     scored.max_by_key(|&(score, _)| score).map_or(b',', |(_, separator)| separator)

@@ -37,6 +37,7 @@ fn finds_the_table_and_numbers_its_rows() {
         ("a, b\nx, \"y\"\n", "a|b / 2: x|y"),
         ("```csv\na,b\n1,2\n```\n", "a|b / 3: 1|2"),
         ("Sales, March\n\na;b;c\n1;2;3\n4;5;6\n", "a|b|c / 4: 1|2|3 / 5: 4|5|6"),
+        ("# By: Ann\na;b;c\n1,5;2;3\n4;5,5;6\n", "a|b|c / 3: 1,5|2|3 / 4: 4|5,5|6"),
         ("By,Ann\nOn,Monday\n\nx,y\n1,2\n3,4\n", "x|y / 5: 1|2 / 6: 3|4"),
         ("In,,Out\na,b,c\n1,2,3\n4,5,6\n", "a|b|c / 3: 1|2|3 / 4: 4|5|6"),
         ("a,b\nx,y\n\nz,w\nu,v\n", "a|b / 2: x|y / 4: z|w / 5: u|v"),
@@ -163,16 +164,21 @@ fn a_filled_workbook_keeps_its_formulas_and_its_other_sheets() -> Result<(), Box
     sheet.write_row(0, 0, ["n", "due", "twice"])?.write(1, 0, 1)?.write(2, 0, 2)?.write(3, 0, 3)?;
     sheet.write_with_format(2, 1, 45_352, &Format::new().set_num_format("dd/mm/yyyy"))?.write(3, 1, "soon")?;
     sheet.write(1, 2, Formula::new("A2*Rates!A1").set_result("2"))?;
+    sheet.write(4, 0, 4)?.write(4, 1, Formula::new("B3+1").set_result(" "))?;
     book.add_worksheet().set_name("Rates")?.write(0, 0, 2)?;
 
     let folder = tempfile::tempdir()?;
     let (path, input) = (folder.path().join("out.xlsx"), reader(book.save_to_buffer()?, &ReadOptions::default())?);
     let writer = Writer::create(&path, &input, "new")?;
-    write(input, writer, &["2024-02-29", "2024-03-01", " <a>\u{7}_x0041_"], Some((1, &[true, false, true])));
+    write(input, writer, &["2024-02-29", "2024-03-01", " <a>\u{7}_x0041_", "x"], Some((1, &[true, false, true, true])));
     let (first, last) = ("2: 1|2024-02-29|2|2024-02-29", "4: 3| <a>\u{7}_x0041_|| <a>\u{7}_x0041_");
-    assert_eq!(read(fs::read(&path)?), format!("n|due|twice|new / {first} / 3: 2|2024-03-01||2024-03-01 / {last}"));
+    assert_eq!(
+        read(fs::read(&path)?),
+        format!("n|due|twice|new / {first} / 3: 2|2024-03-01||2024-03-01 / {last} / 5: 4| ||x")
+    );
     let mut copy: Xlsx<_> = calamine::open_workbook(&path)?;
     assert_eq!(copy.worksheet_formula("R&D")?.get_value((1, 2)).unwrap(), "A2*Rates!A1");
+    assert_eq!(copy.worksheet_formula("R&D")?.get_value((4, 1)).unwrap(), "B3+1");
     assert!(matches!(copy.worksheet_range("R&D")?.get_value((1, 1)), Some(Data::DateTime(_))));
     assert_eq!(copy.worksheet_range("Rates")?.get_value((0, 0)), Some(&Data::Float(2.0)));
     Ok(())

@@ -26,14 +26,22 @@ pub(crate) struct Amendment {
     original: Original,
     file: AtomicFile,
     header_number: Option<u64>,
-    /// For each row, in order: its number, whether the target's cell gives way too, and the new cell.
-    rows: Vec<(u64, bool)>,
+    /// For each row, in order: its number, what becomes of its target, and the new cell.
+    rows: Vec<(u64, Change)>,
     cells: Cells,
     /// The added column, the target column, and the first row that has a target.
     column: usize,
     target: Option<usize>,
     first_filled: Option<u64>,
     is_text: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Change {
+    Keep,
+    /// A cell that only seems blank, since its formula has no stored value, is kept.
+    Fill,
+    Correct,
 }
 
 /// How the target column stores its cells.
@@ -52,7 +60,7 @@ impl Amendment {
         (self.column, self.is_text) = (table.columns.len(), added.is_text);
         self.target = added.replaces.map(|(target, _)| target);
         if let Some((header, number)) = header.zip(self.header_number) {
-            self.rows.push((number, false));
+            self.rows.push((number, Change::Keep));
             self.cells.push(header.get(self.column));
         }
         for (row, &number) in table.numbers.iter().enumerate() {
@@ -61,7 +69,10 @@ impl Amendment {
             } else if self.target.is_some_and(|target| !table.columns[target].is_blank(row)) {
                 self.first_filled.get_or_insert(number);
             }
-            self.rows.push((number, self.target.is_some_and(|target| added.covers(table, row, target))));
+            let replaced = self.target.filter(|&target| added.covers(table, row, target));
+            let change =
+                |target: usize| if table.columns[target].is_blank(row) { Change::Fill } else { Change::Correct };
+            self.rows.push((number, replaced.map_or(Change::Keep, change)));
             self.cells.push(added.cells.get(row));
         }
         Ok(())
@@ -76,7 +87,7 @@ impl Amendment {
         };
         let model = if first.is_some() { package.find_in_sheet(as_model)? } else { None };
         let model = model.unwrap_or(Model { style: None, is_number: !self.is_text });
-        let has_changed = self.rows.iter().any(|&(_, replaces)| replaces);
+        let has_changed = self.rows.iter().any(|&(_, change)| change != Change::Keep);
         let bytes = package.copy(has_changed, |xml, out| self.rewrite(&model, xml, out))?;
         std::io::Write::write_all(&mut self.file, &bytes)?;
         Ok(self.file.commit()?)
@@ -85,7 +96,7 @@ impl Amendment {
     fn rewrite(&self, model: &Model, xml: &mut XmlIn, out: &mut XmlOut) -> Result<(), Error> {
         let (mut buffer, mut row, mut column, mut space) = (Vec::new(), 0, 0, String::new());
         // The columns still to be written in this row, the first last; their cell; and the style to their left.
-        let (mut pending, mut text, mut beside) = (Vec::new(), "", None);
+        let (mut pending, mut text, mut change, mut beside) = (Vec::new(), "", Change::Keep, None);
         while let Some(mut event) = next(xml, &mut buffer)? {
             let ends_row = matches!(&event, Event::End(tag) if tag.local_name().as_ref() == "row");
             let cell = opened(&event).filter(|tag| tag.local_name().as_ref() == "c" && !pending.is_empty());
@@ -102,9 +113,15 @@ impl Amendment {
             }
             if let Some(tag) = cell {
                 if let Some(at) = pending.pop_if(|at| *at + 1 == column) {
-                    write(at, attribute(tag, "s").filter(|style| style != "0" && at != self.column))?;
-                    if matches!(event, Event::Start(_)) {
-                        skip_cell(xml, at, row)?;
+                    let content = if matches!(event, Event::Start(_)) { cell_content(xml)? } else { Vec::new() };
+                    let formula = content.iter().filter_map(opened).find(|tag| tag.local_name().as_ref() == "f");
+                    if formula.is_some() && change == Change::Fill {
+                        [event].into_iter().chain(content).try_for_each(|event| out.write_event(event))?;
+                    } else if formula.and_then(|tag| attribute(tag, "ref")).is_some_and(|range| range.contains(':')) {
+                        let name = format!("{}{row}", letters(at));
+                        return Err(Error::new(format!("other cells share the formula in {name}; correct it by hand")));
+                    } else {
+                        write(at, attribute(tag, "s").filter(|style| style != "0" && at != self.column))?;
                     }
                     continue;
                 }
@@ -119,8 +136,10 @@ impl Amendment {
                         row = attribute(tag, "r").and_then(|number| number.parse().ok()).unwrap_or(row + 1);
                         (column, space) = (0, prefix(tag.name().0).to_owned());
                         if let Ok(at) = self.rows.binary_search_by_key(&row, |&(number, _)| number) {
-                            text = self.cells.get(at);
-                            pending.extend([self.column].into_iter().chain(self.target.filter(|_| self.rows[at].1)));
+                            (text, change) = (self.cells.get(at), self.rows[at].1);
+                            pending.extend(
+                                [self.column].into_iter().chain(self.target.filter(|_| change != Change::Keep)),
+                            );
                             *tag = changed(tag, "spans", None);
                         }
                     }
@@ -183,20 +202,15 @@ fn column_number(name: &str) -> usize {
     letters.fold(0, |number, letter| 26 * number + usize::from(letter - b'A') + 1)
 }
 
-/// Passes over what a cell holds, unless other cells take their formula from it.
-fn skip_cell(xml: &mut XmlIn, column: usize, row: u64) -> Result<(), Error> {
-    let mut buffer = Vec::new();
-    while let Some(event) = next(xml, &mut buffer)? {
-        if opened(&event).and_then(|tag| attribute(tag, "ref")).is_some_and(|range| range.contains(':')) {
-            let cell = format!("{}{row}", letters(column));
-            return Err(Error::new(format!(
-                "other cells share the formula in {cell}; correct it in the workbook itself"
-            )));
-        } else if matches!(event, Event::End(tag) if tag.local_name().as_ref() == "c") {
-            break;
-        }
+/// What a cell holds, up to and with its end.
+fn cell_content(xml: &mut XmlIn) -> Result<Vec<Event<'static>>, Error> {
+    let (mut buffer, mut content) = (Vec::new(), Vec::new());
+    while !matches!(content.last(), Some(Event::End(tag)) if tag.local_name().as_ref() == "c")
+        && let Some(event) = next(xml, &mut buffer)?
+    {
+        content.push(event.into_owned());
     }
-    Ok(())
+    Ok(content)
 }
 
 /// A text with the workbook's own escapes for the characters that XML lacks.

@@ -162,7 +162,7 @@ fn forget_chain(xml: &mut XmlIn, out: &mut XmlOut) -> Result<(), Error> {
     while let Some(event) = next(xml, &mut buffer)? {
         match event {
             Event::Empty(tag) if tag.contains(CHAIN) => {}
-            Event::Start(tag) if tag.contains(CHAIN) => drop(xml.read_to_end_into(tag.name(), &mut Vec::new())?),
+            Event::Start(tag) if tag.contains(CHAIN) => _ = xml.read_to_end_into(tag.name(), &mut Vec::new())?,
             event => out.write_event(event)?,
         }
     }
