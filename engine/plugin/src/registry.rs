@@ -33,7 +33,7 @@ impl Registry {
         let file =
             path.canonicalize().map_err(|error| Error::new(format!("cannot open the plugin {shown}: {error}")))?;
         // SAFETY: the host vouches for the library by naming it.
-        let library = match unsafe { libloading::Library::new(&file) } {
+        let library = match unsafe { open(&file) } {
             Ok(library) => Box::leak(Box::new(library)),
             Err(error) => bail!("the plugin {shown} is no shared library that this machine can load: {error}"),
         };
@@ -103,4 +103,16 @@ impl Library for Registry {
     fn helpers(&self, target: &str) -> Result<String> {
         self.libraries().rev().map(|library| Ok(library.helpers(target)? + "\n\n")).collect()
     }
+}
+
+/// Opens a library with every symbol bound, since one that is found missing later ends the process.
+unsafe fn open(file: &Path) -> Result<libloading::Library, libloading::Error> {
+    #[cfg(unix)]
+    use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
+    // SAFETY: the caller vouches for the library.
+    #[cfg(unix)]
+    return unsafe { Library::open(Some(file), RTLD_NOW | RTLD_LOCAL) }.map(Into::into);
+    // SAFETY: as above.
+    #[cfg(not(unix))]
+    return unsafe { libloading::Library::new(file) };
 }

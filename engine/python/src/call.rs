@@ -1,6 +1,7 @@
 //! Runs a search without the GIL, and carries exceptions and Ctrl-C across it.
 
 use std::collections::VecDeque;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{Sender, channel};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
@@ -45,16 +46,23 @@ pub fn malformed(error: serde_json::Error) -> noisyn::Error {
 ///
 /// Only a message can cross the plugin ABI, so the exception waits here until its message comes out.
 #[derive(Clone, Default)]
-pub struct Raised(Arc<Mutex<VecDeque<(String, PyErr)>>>);
+pub struct Raised {
+    kept: Arc<Mutex<VecDeque<(String, PyErr)>>>,
+    /// The searches that Ctrl-C is ending. A batch of slow calls would hold them up.
+    interrupted: Arc<AtomicUsize>,
+}
 
 impl Raised {
     /// Calls into Python from any thread.
     pub fn catch<T>(&self, call: impl FnOnce(Python) -> PyResult<T>) -> noisyn::Result<T> {
         const MOST_KEPT: usize = 256;
+        if self.interrupted.load(Ordering::Relaxed) > 0 {
+            return Err(noisyn::Error::new(ErrorKind::Cancelled, "interrupted by a signal"));
+        }
         Python::attach(|py| {
             call(py).map_err(|raised| {
                 let message = format!("{:?}", raised.to_string());
-                let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+                let mut kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
                 kept.push_front((message.clone(), raised));
                 let oldest = (kept.len() > MOST_KEPT).then(|| kept.pop_back());
                 // Dropping an exception can run Python code.
@@ -66,7 +74,7 @@ impl Raised {
 
     /// The exception behind an error.
     pub fn exception(&self, error: noisyn::Error) -> PyErr {
-        let (text, mut kept) = (error.to_string(), self.0.lock().unwrap_or_else(PoisonError::into_inner));
+        let (text, mut kept) = (error.to_string(), self.kept.lock().unwrap_or_else(PoisonError::into_inner));
         let position = kept.iter().position(|(message, _)| text.contains(message));
         position.and_then(|position| kept.remove(position)).map_or_else(|| exception(error), |(_, raised)| raised)
     }
@@ -134,13 +142,23 @@ pub fn run<T: Send>(
     let outcome = py.detach(move || {
         thread::scope(|scope| {
             let worker = thread::Builder::new().stack_size(STACK).spawn_scoped(scope, search)?;
-            let mut served = Ok(());
+            let (mut served, mut signals) = (Ok(()), 0);
             while let Some(job) = inbox.recv_timeout(SIGNAL_PERIOD).unwrap_or_else(|_| Some(Box::new(|_| Ok(())))) {
-                served = served.and_then(|()| Python::attach(|py| py.check_signals().and_then(|()| job(py))));
+                served = served.and_then(|()| {
+                    Python::attach(|py| {
+                        py.check_signals()
+                            .inspect_err(|_| {
+                                signals += 1;
+                                raised.interrupted.fetch_add(1, Ordering::Relaxed);
+                            })
+                            .and_then(|()| job(py))
+                    })
+                });
                 if served.is_err() {
                     cancel.cancel();
                 }
             }
+            raised.interrupted.fetch_sub(signals, Ordering::Relaxed);
             served.map(|()| worker.join().flatten())
         })
     });

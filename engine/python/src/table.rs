@@ -58,7 +58,9 @@ impl Table {
             }
         }
         let kinds = columns.iter().map(|series| series.kind).collect();
-        let inner = noisyn::Table::from_columns(columns.into_iter().map(|series| (series.name, series.cells)));
+        let column =
+            |Series { name, cells, kind }| (name, if matches!(kind, Kind::Float) { cells.of_floats() } else { cells });
+        let inner = noisyn::Table::from_columns(columns.into_iter().map(column));
         Ok(Self { inner: inner.map_err(exception)?, kinds })
     }
 
