@@ -6,7 +6,7 @@ use noisyn_core::{Column, Host, Node, Op, Result, Term, TermBuilder, Type, Value
 use noisyn_plugin::Registry;
 use noisyn_z3::{Answer, Budget, is_quadratic, satisfy};
 
-use super::canonical;
+use super::{canonical, linear};
 use crate::probes;
 
 /// The most values that an operand is split on: each power of two, each such less one, and a few more.
@@ -35,6 +35,9 @@ impl Decider<'_> {
         let mut builder = TermBuilder::default();
         let root = canonical(&mut builder, formula);
         let formula = builder.finish(root);
+        if linear::is_refuted(&formula)? {
+            return Ok(Answer::Unsat);
+        }
         let mut cases = Vec::new();
         for node in formula.nodes() {
             let is_heavy = matches!(node, Node::Apply(op, _) if op.form("smtlib").is_some_and(is_quadratic));

@@ -5,6 +5,8 @@
 
 #[cfg(feature = "z3")]
 mod decide;
+#[cfg(feature = "z3")]
+mod linear;
 mod violations;
 
 use std::collections::HashMap;
