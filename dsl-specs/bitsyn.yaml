@@ -28,5 +28,7 @@ grammar:
     type: bool
     rules:
       - Word == Word
-      - ult(Word, Word)
-      - slt(Word, Word)
+      - Word < Word
+      # The other sign's order fits as well where no row is negative, and would be wrong on one that is.
+      - { rule: "ult(Word, Word)", weight: 1.5 }
+      - { rule: "slt(Word, Word)", weight: 1.5 }

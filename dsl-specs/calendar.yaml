@@ -3,11 +3,14 @@ version: 1
 description: A date, some days or months from another, perhaps by cases
 inputs: typed
 output: date
+operators:
+  - "off_weekend(d: date) = add_days(d, ite(weekday(d) > 5, 8 - weekday(d), 0))"
 grammar:
   Day:
     - Shifted
     - month_end(Shifted)
     - week_start(Shifted)
+    - off_weekend(Shifted)
     - ite(Test, Day, Day)
   Shifted:
     - input

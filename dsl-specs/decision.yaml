@@ -5,6 +5,8 @@ inputs: typed
 output: text
 operators:
   - "days(start: date, end: date) = decimal(days_between(start, end))"
+  - "years(start: date, end: date) = decimal(years_between(start, end))"
+  - "hours(start: date, end: date) = decimal(minutes_between(start, end)) / 60"
 grammar:
   Label:
     - constant
@@ -26,6 +28,8 @@ grammar:
       - { rule: input, weight: 0.5 }
       - constant
       - days(input, input)
+      - years(input, input)
+      - { rule: "hours(input, input)", weight: 1.2 }
       - Number + Number
       - Number - Number
       - Number * Number

@@ -5,6 +5,8 @@ inputs: typed
 output: decimal
 operators:
   - "days(start: date, end: date) = decimal(days_between(start, end))"
+  - "years(start: date, end: date) = decimal(years_between(start, end))"
+  - "hours(start: date, end: date) = decimal(minutes_between(start, end)) / 60"
   # These have no exact decimal value, and go through floats.
   - "root(x: decimal) = decimal(sqrt(float(x)))"
   - "log(x: decimal) = decimal(ln(float(x)))"
@@ -30,6 +32,8 @@ grammar:
       - { rule: Number * Number, weight: 0.6 }
       - { rule: Number / Number, weight: 0.6 }
       - days(input, input)
+      - years(input, input)
+      - { rule: "hours(input, input)", weight: 1.2 }
       - min(Number, Number)
       - max(Number, Number)
       - abs(Number)

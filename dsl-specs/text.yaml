@@ -18,6 +18,19 @@ operators:
   - >-
     closed_number_range(n: decimal, step: decimal) =
     format_number(floor_to(n, step), "0.*") ++ "-" ++ format_number(next_to(n, step) - 1, "0.*")
+  - >-
+    unaccent(s: text) = translate(
+    translate(s, "àáâãäåāăąçćčďđèéêëēėęěğìíîïīıłľñńňòóôõöøőřśšşșťțùúûüūůűýÿźżž",
+    "aaaaaaaaacccddeeeeeeeegiiiiiillnnnooooooorssssttuuuuuuuyyzzz"),
+    "ÀÁÂÃÄÅĀĂĄÇĆČĎĐÈÉÊËĒĖĘĚĞÌÍÎÏĪŁĽÑŃŇÒÓÔÕÖØŐŘŚŠŞȘŤȚÙÚÛÜŪŮŰÝŸŹŻŽ",
+    "AAAAAAAAACCCDDEEEEEEEEGIIIIILLNNNOOOOOOORSSSSTTUUUUUUUYYZZZ")
+  - >-
+    lower_umlauts(s: text) =
+    replace_all(replace_all(replace_all(replace_all(lower(s), "ä", "ae"), "ö", "oe"), "ü", "ue"), "ß", "ss")
+  - >-
+    hours_and_minutes(minutes: decimal) =
+    format_number(floor_to(minutes, 60) / 60, "0") ++ ":" ++ format_number(minutes - floor_to(minutes, 60), "00")
+  - "minutes_from(start: date, end: date) = decimal(minutes_between(start, end))"
 grammar:
   Cell:
     type: text
@@ -34,6 +47,8 @@ grammar:
       - lower(Text)
       - upper(Text)
       - proper(Text)
+      - { rule: "lower_umlauts(Text)", weight: 1.5 }
+      - { rule: "hours_and_minutes(Number)", weight: 1.5 }
       - pad_start(Text, Size, "0")
       - from_int(Count)
       - { rule: "format_number(Amount, Picture)", weight: 0.6 }
@@ -60,6 +75,7 @@ grammar:
       - { rule: "drop_last(Text, Size)", weight: 1.4 }
       - trim(Text)
       - { rule: "squeeze(Text)", weight: 1.3 }
+      - { rule: "unaccent(Text)", weight: 1.3 }
       - { rule: "extract(Text, Shape)", weight: 1.3 }
       - { rule: "token(Text, Pattern, Nth)", weight: 1.1 }
       - { rule: "before_match(Text, Pattern)", weight: 1.4 }
@@ -95,6 +111,8 @@ grammar:
     rules:
       - { rule: "number(Text)", weight: 0.3 }
       - comma_number(Text)
+      - { rule: "minutes_from(Date, Date)", weight: 1.5 }
+      - { rule: "minutes_from(Date, Date) / 60", weight: 1.5 }
       - { rule: Number * Scale, weight: 1.3 }
       - { rule: Number / Scale, weight: 1.3 }
       - { rule: Number + Number, weight: 1.5 }

@@ -90,7 +90,7 @@ pub fn synthesize(
     // What a search had when it was cut short is more likely a near miss than proof that so many rows are wrong.
     let is_counted = problem.objective.loss.is_none() && problem.objective.max_errors.is_none();
     if let (Stop::Interrupted(_) | Stop::Effort, true, Some(best)) = (stop, is_counted, history.seen.first_mut())
-        && 4 * best.score.risk.errors > problem.size()
+        && 5 * best.score.risk.errors > problem.size()
     {
         best.score.doubt = Some(Doubt::PoorFit);
     }

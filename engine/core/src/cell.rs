@@ -2,6 +2,9 @@
 
 use std::borrow::Cow;
 
+use jiff::civil::DateTime;
+use jiff::tz::Offset;
+use jiff::{SignedDuration, Timestamp};
 use rust_decimal::Decimal;
 
 use crate::{Column, Slice, UNDEFINED_TEXT};
@@ -12,6 +15,25 @@ const ITEM_END: char = '\u{fffe}';
 /// A civil date and time, in milliseconds from 1970.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Date(pub i64);
+
+impl Date {
+    const EPOCH: DateTime = DateTime::constant(1970, 1, 1, 0, 0, 0, 0);
+
+    /// The same in the calendar, if it lies in the years 1 to 9999.
+    pub fn civil(self) -> Option<DateTime> {
+        // The way by a timestamp is several times faster, but ends a day before the calendar does.
+        let time = Timestamp::from_millisecond(self.0).map(|time| Offset::UTC.to_datetime(time));
+        time.or_else(|_| Self::EPOCH.checked_add(SignedDuration::from_millis(self.0)))
+            .ok()
+            .filter(|time| time.year() > 0)
+    }
+}
+
+impl From<DateTime> for Date {
+    fn from(time: DateTime) -> Self {
+        Self(time.duration_since(Self::EPOCH).as_millis() as i64)
+    }
+}
 
 /// A list of texts, borrowed from a column.
 #[derive(Clone, Copy, Debug)]

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use crate::description::{correction_bits, entropy, location_bits, output_bits, sorts_labels_by_chance};
+use crate::description::{correction_bits, entropy, fits_by_cases, location_bits, output_bits};
 use crate::{Aggregate, Column, Examples, Formula, Lambda, Measure, Node, Objective, Price, Result, Slice, Term, bail};
 
 /// What one node, instruction or unit of weight is taken to cost in bits, where λ is automatic.
@@ -32,7 +32,7 @@ pub struct Risk {
 pub enum Doubt {
     /// It has more errors than the noise bound allows.
     OverBound,
-    /// It gets half of the rows wrong, or a quarter if the search was cut short.
+    /// It gets half of the rows wrong, or a fifth if the search was cut short, or some in spite of many cases.
     PoorFit,
     /// It is no shorter than the outputs that it gets right, or has cases enough for any, so it may fit by chance.
     TooFewRows,
@@ -133,8 +133,8 @@ impl Cost {
 
     /// The exchange rate between risk and bits: a constant's risk stands for the bits of all the outputs.
     fn calibrate(&mut self, examples: &Examples) -> Result<f64> {
-        let count = examples.len().min(CALIBRATION_ROWS);
-        let few = examples.gather(&(0..count).map(|i| (i * examples.len() / count) as u32).collect::<Vec<_>>());
+        let few = examples.excerpt(CALIBRATION_ROWS);
+        let count = few.len();
         let (mut least, mut baseline) = (f64::INFINITY, f64::INFINITY);
         for row in (0..count).step_by(count.div_ceil(8)) {
             let guess = Column::repeat(&few.outputs.as_slice().value(row, few.ty), few.ty, count);
@@ -268,11 +268,8 @@ impl Cost {
             if self.is_automatic && !totals.any(|total| total > bits + corrections + located) {
                 return Some(Doubt::TooFewRows);
             }
-            if self.formula.is_none()
-                && self.max_errors.is_none()
-                && sorts_labels_by_chance(program, examples, risk.errors)
-            {
-                return Some(Doubt::TooFewRows);
+            if self.formula.is_none() && self.max_errors.is_none() && fits_by_cases(program, examples, risk.errors) {
+                return Some(if risk.errors > 0 { Doubt::PoorFit } else { Doubt::TooFewRows });
             }
             // Among a few possible outputs, guessing the commonest is often right, and explains nothing.
             let is_guess = || bits + located >= 0.95 * entropy(examples.outputs.as_slice());

@@ -2,6 +2,8 @@
 
 use std::sync::LazyLock;
 
+use foldhash::fast::FixedState;
+use indexmap::{IndexMap, IndexSet};
 use rapidfuzz::distance::osa;
 
 pub use crate::surprise::surprise_bits;
@@ -9,6 +11,8 @@ use crate::{Cell, Examples, Laws, Node, Slice, Term, Type, Value};
 
 /// The bits of one character of a literal.
 const CHARACTER: f64 = 6.0;
+/// The bits of one key of a table.
+const KEY: f64 = 5.0;
 /// What a wrong row pays to say which kind of correction follows, and as the prior against errors.
 const CORRECTION: f64 = 5.0;
 /// Texts longer than this are compared by their common ends alone, since edit distance is quadratic.
@@ -55,7 +59,13 @@ pub fn literal_bits(value: &Value, ty: Type) -> f64 {
             }
         }
         Value::Text(content) => text(content),
-        Value::List(items) => natural_bits(items.len() as u128) + items.iter().map(|item| text(item)).sum::<f64>(),
+        // A list is a table. Its keys stand in the data, and spelling them out would favour a test on their spelling.
+        Value::List(items) => {
+            let distinct: IndexSet<_, FixedState> = items.iter().skip(1).step_by(2).collect();
+            let entry = KEY + (distinct.len().max(1) as f64).log2();
+            let spelt: f64 = distinct.iter().map(|item| text(item)).sum();
+            natural_bits(items.len() as u128) + entry * items.len().div_ceil(2) as f64 + spelt
+        }
     }
 }
 
@@ -117,14 +127,14 @@ pub fn location_bits(wrong: usize, rows: usize) -> f64 {
 
 /// The bits of a column, if the frequency of each value is known.
 pub fn entropy(column: Slice) -> f64 {
-    let mut counts = indexmap::IndexMap::<Slice, f64, foldhash::fast::FixedState>::default();
+    let mut counts = IndexMap::<Slice, f64, FixedState>::default();
     (0..column.len()).for_each(|row| *counts.entry(column.range(row..row + 1)).or_default() += 1.0);
     counts.values().map(|count| count * (column.len() as f64 / count).log2()).sum()
 }
 
-/// Whether a program has cases enough to sort a few repeated texts this well, wherever they stood. Spelling out a label
-/// takes many bits, but a row says only which of the few it has.
-pub(crate) fn sorts_labels_by_chance(program: &Term, examples: &Examples, errors: usize) -> bool {
+/// Whether a program has cases enough to fit texts this well by chance. Spelling out a repeated label takes many bits,
+/// but a row says only which of the few it has; and a tree with a node for each row is a patchwork.
+pub(crate) fn fits_by_cases(program: &Term, examples: &Examples, errors: usize) -> bool {
     /// About the logarithm of the number of tests that part the rows differently.
     const TEST: f64 = 9.0;
     const MOST_ROWS: usize = 512;
@@ -141,7 +151,8 @@ pub(crate) fn sorts_labels_by_chance(program: &Term, examples: &Examples, errors
     }
     let each = entropy(examples.outputs.as_slice()) / rows;
     let freedom = TEST * tests + each * (entries + errors as f64) + location_bits(errors, examples.len());
-    each <= rows.log2() - 2.0 && freedom >= each * rows
+    let is_patchwork = errors > 0 && tests > 1.0 && program.size() > examples.len();
+    is_patchwork || (each <= rows.log2() - 2.0 && freedom >= each * rows)
 }
 
 fn steps(distance: f64, tolerance: f64) -> f64 {

@@ -50,6 +50,11 @@ impl Examples {
         Self { inputs, outputs: self.outputs.as_slice().gather(rows), ..*self }
     }
 
+    /// A copy of up to `most` rows, evenly spread.
+    pub fn excerpt(&self, most: usize) -> Self {
+        self.gather(&spread(self.len(), most))
+    }
+
     /// The input columns, borrowed.
     pub fn input_slices(&self) -> Vec<Slice<'_>> {
         self.inputs.iter().map(Column::as_slice).collect()
@@ -84,4 +89,10 @@ impl Examples {
             _ => None,
         }
     }
+}
+
+/// Up to `most` of the rows below `rows`, evenly spread.
+pub fn spread(rows: usize, most: usize) -> Vec<u32> {
+    let count = rows.min(most);
+    (0..count).map(|at| (at * rows / count) as u32).collect()
 }

@@ -34,7 +34,7 @@ pub use column::{Column, Slice, TextSlice, Texts, UNDEFINED_TEXT};
 pub use control::{Control, Host, Interrupt, Limits, Progress, parallel_each, parallel_map};
 pub use cost::{Doubt, Growth, Risk, Score, Shape};
 pub use error::{Error, Result, suggestion};
-pub use examples::Examples;
+pub use examples::{Examples, spread};
 pub use formula::{Formula, Function};
 pub use grammar::{Grammar, Nonterminal, Price, Rule};
 pub use objective::{Aggregate, Lambda, Measure, Objective};

@@ -4,9 +4,8 @@ use std::sync::{Arc, PoisonError, RwLock};
 
 use crate::cost::Cost;
 use crate::description::surprise_bits;
-
 use crate::{Column, Domain, Error, Examples, Grammar, Judge, Limits, Objective, Options, Price, Result, Risk, Score};
-use crate::{Setup, Slice, Term, Type, Value, bail};
+use crate::{Setup, Slice, Term, Type, Value, bail, spread};
 
 /// The unlabelled rows that a generator is shown.
 const MOST_UNLABELLED: usize = 256;
@@ -63,10 +62,8 @@ impl Problem {
 
     /// Gives inputs whose outputs are to be filled in: a column for each input of the grammar.
     pub fn with_unlabelled(self, inputs: &[Column]) -> Self {
-        let rows = inputs.first().map_or(0, Column::len);
-        let count = rows.min(MOST_UNLABELLED);
-        let spread: Vec<_> = (0..count).map(|i| (i * rows / count) as u32).collect();
-        Self { unlabelled: Arc::new(inputs.iter().map(|column| column.as_slice().gather(&spread)).collect()), ..self }
+        let rows = spread(inputs.first().map_or(0, Column::len), MOST_UNLABELLED);
+        Self { unlabelled: Arc::new(inputs.iter().map(|column| column.as_slice().gather(&rows)).collect()), ..self }
     }
 
     /// Says that the sampler adds examples as it goes (section 4.2), so that a sample is never the whole dataset.

@@ -143,7 +143,7 @@ fn a_damaged_program_is_refused() {
     ];
     assert_snapshot!(changes.map(|(old, new)| error(&saved.replace(old, new))).join("\n"), @r"
     this program has format version 2; update noisyn to open it
-    the program uses `mystery(u8, u8)`, which no plugin supplies; load it with `--plugin`
+    the program uses `mystery(u8, u8)`, which no plugin supplies; load it with `--plugin`, or add it to the engine
     the saved program is damaged: node 3 has the wrong type or operands
     the saved program is damaged: node 2 has the wrong type or operands
     the saved program is damaged: node 0 has the wrong type or operands

@@ -13,6 +13,8 @@ struct Order {
     shipped: u64,
 }
 
+type Rule = fn(&Order) -> String;
+
 fn order(row: u64) -> Order {
     let [tier, cents, qty, ordered, wait] = [0, 1, 2, 3, 4].map(|column| scrambled(5 * row + column));
     let (tier, ordered) = (["gold", "silver", "basic"][tier as usize % 3], 1 + ordered % 12);
@@ -24,7 +26,7 @@ fn money(cents: u64) -> String {
 }
 
 /// A table of 120 orders. Rows 7 and 40 have another row's result, and `more` follows.
-fn table(rule: fn(&Order) -> String, more: &str) -> String {
+fn table(rule: Rule, more: &str) -> String {
     let line = |row| {
         let it @ Order { tier, cents, qty, ordered, shipped } = order(row);
         let mut results = (row..).map(|row| rule(&order(row)));
@@ -40,7 +42,7 @@ fn learn(table: &str) -> Value {
 
 #[test]
 fn rules_over_columns_of_several_types_are_found() {
-    let rules: [(fn(&Order) -> String, &str); 7] = [
+    let rules: [(Rule, &str); 7] = [
         (|it| money(it.cents * it.qty + if it.tier == "gold" { 0 } else { 495 }), r#"tier == "gold""#),
         (|it| money(it.cents * (it.shipped - it.ordered)), "days(ordered, shipped)"),
         (|it| it.qty.div_ceil(6).to_string(), "ceil_to(qty / 6, 1)"),
@@ -93,8 +95,7 @@ fn one_cell_that_looks_like_an_exponent_changes_no_notation() {
 
 #[test]
 fn nothing_explains_another_row_s_cell() {
-    let rules: [fn(&Order) -> String; 3] =
-        [|it| money(it.cents), |it| it.tier.into(), |it| format!("2024-01-{:02}", it.shipped)];
+    let rules: [Rule; 3] = [|it| money(it.cents), |it| it.tier.into(), |it| format!("2024-01-{:02}", it.shipped)];
     for rule in rules {
         let line = |row| {
             format!(
@@ -112,4 +113,34 @@ fn nothing_explains_another_row_s_cell() {
         let report = scratch.run("learn data.csv --json --timeout 0.5").json();
         assert_eq!((&report["status"], flagged(&report)), (&json!("unexplained"), vec![]), "{}", report["program"]);
     }
+}
+
+#[test]
+fn a_category_that_no_example_has_takes_no_branch() {
+    let rate = |it: &Order| {
+        money(it.cents * [("gold", 2), ("silver", 3)].iter().find(|rate| rate.0 == it.tier).map_or(5, |rate| rate.1))
+    };
+    let report = learn(&table(rate, "Gold ,1.00,1,2024-01-01,2024-01-02,\nplatinum,1.00,1,2024-01-01,2024-01-02,\n"));
+    assert_eq!((&report["filled"][0]["predicted"], &report["unhandled"][0]["row"]), (&json!("2.00"), &json!(122)));
+}
+
+#[test]
+fn single_precision_is_no_mistake() {
+    let line = |row: u64| (scrambled(row) % 9000) as f32 / 10.0;
+    let report =
+        learn(&format!("a,y\n{}", (0..100).map(line).map(|a| format!("{a},{}\n", a * 3.0)).collect::<String>()));
+    assert_eq!((&report["program"], flagged(&report)), (&json!("3 * a"), vec![]));
+}
+
+#[test]
+fn a_threshold_on_signed_numbers_holds_below_zero() {
+    let rows: String = (0..100).map(|a| format!("{a},{}\n", a > 50)).collect();
+    assert_eq!(learn(&format!("a,y\n{rows}-5,\n"))["filled"][0]["predicted"], "false");
+}
+
+#[test]
+fn accents_are_no_typos() {
+    let rows =
+        "José Khan,jose.khan\nAda Núñez,ada.nunez\nBo Li,bo.li\nEva Novák,eva.novak\nTom Reed,tom.reed\nZoë Łukasz,\n";
+    assert_eq!(learn(&format!("name,login\n{rows}"))["filled"][0]["predicted"], "zoe.lukasz");
 }

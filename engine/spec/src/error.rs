@@ -118,7 +118,8 @@ impl Fault {
 fn closest<S: AsRef<str>>(name: &str, known: impl IntoIterator<Item = S>) -> Option<String> {
     let (lower, length) = (name.to_lowercase(), name.chars().count());
     let known: Vec<_> = known.into_iter().filter(|other| other.as_ref() != name).collect();
-    let distance = |other: &&S| strsim::osa_distance(&lower, &other.as_ref().to_lowercase());
+    let distance =
+        |other: &&S| rapidfuzz::distance::osa::distance(lower.chars(), other.as_ref().to_lowercase().chars());
     let slip = known.iter().min_by_key(distance).filter(|best| distance(best) <= length.min(8) / 3);
     let longer = || known.iter().find(|other| length >= 4 && other.as_ref().starts_with(&lower));
     slip.or_else(longer).map(|meant| meant.as_ref().to_owned())

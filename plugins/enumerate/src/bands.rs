@@ -4,6 +4,8 @@
 //! near each other mostly share a band. The arms that fit many rows become leaves, and comparisons join them. Arms of
 //! any shape are left to the [formula search](crate::formulas).
 
+use std::ops::RangeInclusive;
+
 use noisyn_plugin::{Examples, Result, Term, Type};
 
 use crate::literals::{commonest, floats, from_float};
@@ -22,8 +24,9 @@ const MOST_SKETCHES: usize = 600;
 /// The outputs that are tried as arms.
 const MOST_OUTPUTS: usize = 24;
 /// The rows at which a fit starts, and how far from each, in shares of the sample, its second row lies.
-const STARTS: usize = 24;
+const STARTS: usize = 32;
 const STRIDES: [usize; 3] = [usize::MAX, 12, 5];
+const SMALL: RangeInclusive<i8> = -12..=90;
 /// The most decimals of a fitted constant.
 const DECIMALS: u32 = 5;
 
@@ -88,6 +91,20 @@ fn arms(search: &Search) -> Result<Vec<Term>> {
             let fits = line.fits(&outputs, if is_whole { 0 } else { DECIMALS }, examples.tolerance);
             arms.extend(fits.into_iter().filter_map(|constants| filled(&sketch, constants)));
             lines.push(line);
+        } else if examples.ty == Type::Date && sketch.constants[..] == [Type::Int] {
+            arms.extend(scanned(&sketch, examples)?);
+        }
+    }
+    Ok(arms)
+}
+
+/// A sketch with each small whole number that makes it right on several rows. Months and weeks are not linear.
+fn scanned(sketch: &Sketch, examples: &Examples) -> Result<Vec<Term>> {
+    let (few, mut arms) = (examples.excerpt(STARTS), Vec::new());
+    for term in SMALL.filter_map(|number| filled(sketch, [number.into(), 0.0])) {
+        let predicted = few.predict(&term)?;
+        if (0..few.len()).filter(|&row| few.agrees(predicted.as_slice(), row)).count() > 2 {
+            arms.push(term);
         }
     }
     Ok(arms)
@@ -100,14 +117,14 @@ fn filled(sketch: &Sketch, constants: [f64; 2]) -> Option<Term> {
 
 /// The fewest rows that make a band.
 fn least_band(rows: usize) -> usize {
-    (rows / 32).max(4)
+    (rows / 32).max(3)
 }
 
 /// Whether a program may lack a band, or a better test. Bit-vector rules seldom have bands.
 fn leaves_room(search: &Search, best: &Entry) -> bool {
     let (rows, errors) = (search.examples.len(), best.score.risk.errors);
     if search.examples.ty.width().is_some() {
-        errors >= least_band(rows).max(rows / 3)
+        errors > least_band(rows).max(rows / 3)
     } else {
         errors + best.branches > 0
     }
@@ -162,7 +179,7 @@ impl Line {
     fn through(&self, [one, other]: [usize; 2], outputs: &[f64], decimals: u32) -> Vec<[f64; 2]> {
         let ([base, a, b], [other_base, c, d]) = (self.0[one], self.0[other]);
         let (y, z) = (outputs[one] - base, outputs[other] - other_base);
-        let first = if b == 0.0 && d == 0.0 { z / c } else { (y * d - z * b) / (a * d - c * b) };
+        let first = if b == 0.0 && d == 0.0 { y / a } else { (y * d - z * b) / (a * d - c * b) };
         let round = |number: f64, places: u32| (number * 10f64.powi(places as i32)).round() / 10f64.powi(places as i32);
         let rounded = (0..=decimals).map(|places| round(first, places)).flat_map(|first| {
             (0..=decimals).map(move |places| [first, if b == 0.0 { 0.0 } else { round((y - a * first) / b, places) }])

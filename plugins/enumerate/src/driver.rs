@@ -87,7 +87,9 @@ impl Generator for Enumerate {
             }
             // The exact pass is the finder of last resort: for other types, other losses and small grammars.
             let is_alone = !flows.contains(&Flow::More);
-            let share = if is_alone || setup.shape.custom_loss { *effort } else { *effort / 32 };
+            let is_baffled = search.pool.best().is_none_or(|best| best.score.doubt.is_some());
+            let may_refute = is_baffled && setup.programs > 0 && exact.is_bounded(&search);
+            let share = if is_alone || setup.shape.custom_loss || may_refute { *effort } else { *effort / 32 };
             if exact_flow == Flow::More && !search.is_over() && (is_alone || share >= FIRST_EFFORT) {
                 exact_flow = exact.step(&mut search, share, is_alone)?;
             }

@@ -107,13 +107,18 @@ impl Exact {
         self.is_exhausted && self.has_all_constants
     }
 
+    /// Whether it can come to an end, and so to a proof, whatever the programs cost.
+    pub fn is_bounded(&self, search: &Search) -> bool {
+        self.has_all_constants && (search.setup.grammar.max_nodes.is_some() || search.rules.is_finite())
+    }
+
     /// Goes on for a bounded effort, if that could end in a proof.
     pub fn prove(&mut self, search: &mut Search, most: Effort) -> Result<()> {
         let [first, longest] = PROOF_EFFORT.map(|effort| effort.min(most));
         if !self.has_all_constants || self.step(search, first, false)? != Flow::More {
             return Ok(());
         }
-        let is_finite = search.setup.grammar.max_nodes.is_some() || search.rules.is_finite();
+        let is_finite = self.is_bounded(search);
         if search.setup.shape.description && !is_finite {
             return Ok(());
         }

@@ -1,6 +1,6 @@
 //! Sets of the sample's rows.
 
-use noisyn_plugin::Slice;
+use noisyn_plugin::{Slice, spread};
 use smallvec::SmallVec;
 
 /// One bit for each row.
@@ -23,6 +23,12 @@ impl Rows {
 
     pub fn all(count: usize) -> Self {
         Self::matching(count, |_| true)
+    }
+
+    /// Up to `most` of them, evenly spread.
+    pub fn spread(&self, most: usize) -> Vec<u32> {
+        let rows: Vec<_> = self.iter().collect();
+        spread(rows.len(), most).into_iter().map(|at| rows[at as usize] as u32).collect()
     }
 
     pub fn count(&self) -> usize {

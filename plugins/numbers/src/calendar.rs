@@ -1,6 +1,5 @@
 //! Dates and times as people write them.
 
-use jiff::SignedDuration;
 use jiff::civil::{self, DateTime, Time};
 use noisyn_plugin::Date;
 
@@ -29,16 +28,6 @@ const DIRECTIVES: [&str; 24] = [
     "Y", "B", "A", "b", "a", "m", "d", "H", "M", "S", "I", "y", "p", "P", "-m", "-d", "-H", "-I", "-M", "j", "-j", "V",
     "G", "q",
 ];
-
-/// A date as jiff has it, in the years 1 to 9999.
-pub fn civil(date: Date) -> Option<DateTime> {
-    EPOCH.checked_add(SignedDuration::from_millis(date.0)).ok().filter(|time| time.year() > 0)
-}
-
-/// A date as columns have it.
-pub fn stored(time: DateTime) -> Date {
-    Date(time.duration_since(EPOCH).as_millis() as i64)
-}
 
 /// Whether a word is a name, or three or more of its first letters.
 fn abbreviates(word: &str, name: &str) -> bool {
@@ -69,7 +58,7 @@ pub fn parse(text: &str, order: &str) -> Option<Date> {
     }
     let day =
         if numbers.is_empty() && month.is_none() { time.map(|_| EPOCH.date()) } else { day(&numbers, month, order) };
-    Some(stored(day?.to_datetime(time.unwrap_or_default())))
+    Some(Date::from(day?.to_datetime(time.unwrap_or_default())))
 }
 
 /// Removes the tokens of a time such as `9:05:30.25 pm` or `9pm`. The outer `None` is for an impossible time, and
@@ -129,7 +118,7 @@ pub fn parse_clock(text: &str) -> Option<Date> {
         text.parse().ok().filter(|_| text.len() <= 6 && text.bytes().all(|byte| byte.is_ascii_digit()))?;
     let number = number * 100i32.pow(3 - text.len().div_ceil(2) as u32);
     let time = Time::new((number / 10_000) as i8, (number / 100 % 100) as i8, (number % 100) as i8, 0).ok()?;
-    Some(stored(EPOCH.date().to_datetime(time)))
+    Some(Date::from(EPOCH.date().to_datetime(time)))
 }
 
 /// `strftime`, for the directives that every export has.

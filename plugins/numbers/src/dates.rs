@@ -4,7 +4,7 @@ use jiff::ToSpan;
 use noisyn_plugin::Type::{self, Int, Text};
 use noisyn_plugin::{Date, Definition, kernel};
 
-use crate::calendar::{civil, format, format_of, parse, parse_clock, stored};
+use crate::calendar::{format, format_of, parse, parse_clock};
 
 const DATE: Type = Type::Date;
 const SECOND: i128 = 1000;
@@ -13,7 +13,7 @@ const DAY: i128 = 24 * 60 * MINUTE;
 
 macro_rules! part {
     ($name:literal, $summary:literal, |$time:ident| $part:expr) => {
-        Definition::new($name, &[DATE], Int, kernel!(|date: Date| civil(date).map(|$time| i128::from($part))?))
+        Definition::new($name, &[DATE], Int, kernel!(|date: Date| date.civil().map(|$time| i128::from($part))?))
             .about($summary)
             .code(concat!($name, "_of({0})"), concat!($name, "_of({0})"), concat!($name, "_of({0})"))
     };
@@ -42,9 +42,9 @@ pub static OPERATORS: &[Definition] = &[
         .code("parse_date({0}, \"\")", "parse_date({0}, \"\")", "parse_date({0}, '')"),
     Definition::new("parse_clock", &[Text], DATE, kernel!(|text: &str| parse_clock(text)?))
         .about("The time of day in a cell such as `930`"),
-    Definition::new("format_date", &[DATE, Text], Text, kernel!(|date: Date, how: &str| format(civil(date)?, how)?))
+    Definition::new("format_date", &[DATE, Text], Text, kernel!(|date: Date, how: &str| format(date.civil()?, how)?))
         .about("A date written after a format such as `%-d %b %Y`")
-        .inverse(1, kernel!(|date: Date, wanted: &str| format_of(civil(date)?, wanted)?)),
+        .inverse(1, kernel!(|date: Date, wanted: &str| format_of(date.civil()?, wanted)?)),
     part!("year", "The year", |time| time.year()),
     part!("month", "The month, from 1", |time| time.month()),
     part!("day", "The day of the month", |time| time.day()),
@@ -71,7 +71,7 @@ pub static OPERATORS: &[Definition] = &[
         "month_end",
         &[DATE],
         DATE,
-        kernel!(|date: Date| stored(civil(date)?.last_of_month().start_of_day())),
+        kernel!(|date: Date| Date::from(date.civil()?.last_of_month().start_of_day())),
     )
     .about("The last day of the month"),
     Definition::new("days_between", &[DATE, DATE], Int, kernel!(|from: Date, to: Date| between(from, to, DAY)))
@@ -84,7 +84,7 @@ pub static OPERATORS: &[Definition] = &[
 
 fn shifted(date: Date, count: i128, unit: i128) -> Option<Date> {
     let moved = Date(count.checked_mul(unit)?.checked_add(date.0.into())?.try_into().ok()?);
-    civil(moved).map(|_| moved)
+    moved.civil().map(|_| moved)
 }
 
 /// Periods are counted from `offset` minutes into 1970.
@@ -95,7 +95,7 @@ fn period_start(date: Date, minutes: i128, offset: i128) -> Option<Date> {
 
 fn add_months(date: Date, months: i128) -> Option<Date> {
     let span = 0.months().try_months(i64::try_from(months).ok()?).ok()?;
-    civil(date)?.checked_add(span).ok().filter(|time| time.year() > 0).map(stored)
+    date.civil()?.checked_add(span).ok().filter(|time| time.year() > 0).map(Date::from)
 }
 
 fn between(from: Date, to: Date, unit: i128) -> i128 {
@@ -103,6 +103,6 @@ fn between(from: Date, to: Date, unit: i128) -> i128 {
 }
 
 fn age(from: Date, to: Date) -> Option<i128> {
-    let (from, to) = (civil(from)?, civil(to)?);
+    let (from, to) = (from.civil()?, to.civil()?);
     Some(i128::from(to.year() - from.year()) - i128::from((to.month(), to.day()) < (from.month(), from.day())))
 }

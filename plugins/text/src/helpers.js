@@ -110,6 +110,11 @@ function proper(text) {
   return text.replace(/([^ -])([^ -]*)/gu, (_, initial, rest) => initial.toUpperCase() + rest.toLowerCase());
 }
 
+function translate(text, old, others) {
+  const [from, to] = [[...old], [...others]];
+  return [...text].map((letter) => (from.includes(letter) ? (to[from.indexOf(letter)] ?? "") : letter)).join("");
+}
+
 function padding(text, width, filler) {
   return width > 0n ? first(filler.repeat(Number(width)), width - BigInt([...text].length)) : "";
 }

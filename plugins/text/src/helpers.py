@@ -109,6 +109,10 @@ def proper(text: str) -> str:
     return "".join(piece[:1].upper() + piece[1:].lower() for piece in re.split("([ -])", text))
 
 
+def translate(text: str, old: str, new: str) -> str:
+    return "".join(new[old.index(letter) :][:1] if letter in old else letter for letter in text)
+
+
 def pad_start(text: str, width: int, filler: str) -> str | None:
     return first(filler * max(width, 0), width - len(text)) + text if width <= 4096 else None
 

@@ -1,5 +1,7 @@
 //! Cutting, casing, trimming and padding. Parts count from 1, or from -1 at the end; a missing part is empty.
 
+use std::borrow::Cow;
+
 use noisyn_plugin::Type::{Bool, Int, Text};
 use noisyn_plugin::{Cell, Column, Definition, Laws, Output, Slice, kernel};
 
@@ -77,6 +79,8 @@ pub static OPERATORS: &[Definition] = &[
     ),
     Definition::new("proper", &[Text], Text, kernel!(|text: &str| proper(text)))
         .about("In lower case, with a capital at the start and after each space or hyphen"),
+    Definition::new("translate", &[Text, Text, Text], Text, kernel!(|s: &str, a: &str, b: &str| translate(s, a, b)))
+        .about("Each character of the second text replaced by the one at its place in the third, or dropped"),
     Definition::new("pad_start", &[Text, Int, Text], Text, kernel!(|s: &str, n: i128, c: &str| padding(s, n, c)? + s))
         .about("Filled up to n characters at the start"),
     Definition::new(
@@ -155,6 +159,14 @@ fn proper(text: &str) -> String {
         cased.push_str(&rest.to_lowercase());
     }
     cased
+}
+
+fn translate<'a>(text: &'a str, from: &str, to: &str) -> Cow<'a, str> {
+    if text.is_ascii() && from.bytes().fold(true, |is_foreign, byte| is_foreign & !byte.is_ascii()) {
+        return text.into();
+    }
+    let translated = |letter: char| from.find(letter).map_or(Some(letter), |at| to.chars().nth(length(&from[..at])));
+    text.chars().filter_map(translated).collect()
 }
 
 fn padding(text: &str, width: i128, filler: &str) -> Option<String> {

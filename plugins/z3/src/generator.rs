@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use noisyn_plugin::description::literal_bits;
 use noisyn_plugin::{Column, Doubt, Examples, Generated, Generator, Grammar, Node, Price, Result, Risk, Round, Score};
-use noisyn_plugin::{Setup, Shape, Term, Type, Value, bail};
+use noisyn_plugin::{Setup, Shape, Term, Type, Value, bail, spread};
 
 use crate::components::Components;
 use crate::encoding::Encoding;
@@ -67,16 +67,16 @@ impl Generator for Z3 {
                 "it needs input/output examples; for a domain, or for constraints that are no equations, try `genetic`"
             )
         };
-        let count = if self.shape.max_errors.is_some() { sample.len() } else { sample.len().min(MOST_ROWS) };
-        let picked: Vec<_> = (0..count).map(|at| (at * sample.len() / count) as u32).collect();
+        let picked = spread(sample.len(), if self.shape.max_errors.is_some() { usize::MAX } else { MOST_ROWS });
         let mut rows: Vec<_> = picked.iter().map(|&at| round.rows[at as usize]).collect();
         rows.sort_unstable();
         if !self.rows.iter().all(|row| rows.binary_search(row).is_ok()) {
             self.floors.fill([0; 2]);
         }
         self.rows = rows;
-        let (view, risks) = (sample.gather(&picked), risks(round, sample, count, self.shape)?);
-        let is_whole = count == sample.len() && risks.len() > self.shape.max_errors.unwrap_or(count).min(count);
+        let (view, risks) = (sample.gather(&picked), risks(round, sample, picked.len(), self.shape)?);
+        let is_whole = picked.len() == sample.len()
+            && risks.len() > self.shape.max_errors.unwrap_or(picked.len()).min(picked.len());
         let (telling, found, lacked) = Default::default();
         let mut search = Search { z3: self, round, view, risks, telling, found, lacked };
         search.run()?;

@@ -140,8 +140,13 @@ impl Engine {
         let is_early = !is_confirmed && outcome.best().is_some_and(|best| !best.score.risk.over_bound);
         let notes =
             Vec::from_iter(is_early.then(|| "The questions ended before the program was confirmed.".to_owned()));
-        let plan =
-            Plan { target: (inputs.len(), output), inputs: inputs.into_iter().enumerate().collect(), spec, notes };
+        let plan = Plan {
+            tolerance: spec.tolerance().unwrap_or(0.0),
+            target: (inputs.len(), output),
+            inputs: inputs.into_iter().enumerate().collect(),
+            spec,
+            notes,
+        };
         let attempt = Attempt { plan, problem, outcome, loss: objective.loss };
         Report::new(&attempt, &Typing::new(&table, options.learn.conventions), &options.learn)
     }

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use noisyn_core::{Candidate, Column, Control, Examples, Lambda, Objective, Op, Operator, Outcome, Output, Problem};
-use noisyn_core::{Kernel, Options, Slice, Term, Type, Value, cross_validate};
+use noisyn_core::{Kernel, Laws, Node, Options, Slice, Term, Type, Value, cross_validate};
 use noisyn_spec::{Choice, Inputs};
 use noisyn_table::Table;
 
 use super::columns::Plan;
-use crate::notation::{Reading, totals_label};
+use crate::notation::{Notation, Reading, totals_label};
 use crate::{Engine, Error, Learn, Loss, Method, Program, Result};
 
 pub(crate) struct Attempt {
@@ -92,6 +92,11 @@ impl Attempt {
             let most = losses.into_iter().fold(0.0, f32::max);
             program.loss = Some((loss.clone(), if most > 0.0 { most.next_up().min(f32::MAX).into() } else { 0.0 }));
         }
+        for (input, field) in program.inputs.iter_mut().enumerate().filter(|_| self.loss.is_none()) {
+            if let Some(known) = categories(&best.program, input, examples.inputs[input].as_slice()) {
+                field.notation = Notation::Categories(known);
+            }
+        }
         if examples.tolerance > 0.0 {
             // A program that is exact on its rows needs no rounding, and other rows may take more digits.
             let predicted = examples.predict(&best.program)?;
@@ -105,6 +110,24 @@ impl Attempt {
         }
         Ok(Some(program))
     }
+}
+
+/// The values of a text input that a program only tests for being one of them, if it names most. Its last branch is
+/// then no default, and must not answer for a value that it has never seen.
+fn categories(program: &Term, input: usize, column: Slice) -> Option<Vec<String>> {
+    let nodes = program.nodes();
+    let id = nodes.iter().position(|node| *node == Node::Input(input, Type::Text))? as u32;
+    let is_constant = |&operand: &u32| matches!(nodes[operand as usize], Node::Literal(..));
+    let names_one = |node: &&Node| matches!(node, Node::Apply(op, operands) if op.laws.contains(Laws::COMMUTATIVE) && operands.iter().any(is_constant));
+    let (named, others): (Vec<_>, Vec<_>) =
+        nodes.iter().filter(|node| node.operands().contains(&id)).partition(names_one);
+    let mut known: Vec<String> = Vec::new();
+    for cell in (0..column.len()).map(|row| column.texts().get(row)) {
+        if !known.iter().any(|other| other == cell) {
+            (others.is_empty() && known.len() < 2 * named.len()).then(|| known.push(cell.into()))?;
+        }
+    }
+    Some(known)
 }
 
 /// The rows to learn from, and the inputs of those to fill.
@@ -140,12 +163,7 @@ fn split(table: &Table, plan: &Plan) -> Result<(Examples, Vec<Column>)> {
     }
     let unlabelled =
         inputs.iter().filter(|_| !blank.is_empty()).map(|column| column.as_slice().gather(&blank)).collect();
-    let all = Examples {
-        inputs,
-        outputs,
-        ty: output.ty,
-        tolerance: plan.spec.tolerance().unwrap_or_else(|| output.tolerance()),
-    };
+    let all = Examples { inputs, outputs, ty: output.ty, tolerance: plan.tolerance };
     Ok((if labelled.len() == all.len() { all } else { all.gather(&labelled) }, unlabelled))
 }
 

@@ -22,6 +22,8 @@ pub(crate) struct Plan {
     pub spec: Spec,
     pub inputs: Vec<(usize, Field)>,
     pub target: (usize, Field),
+    /// How far a number may be from the target's cell and still be right.
+    pub tolerance: f64,
     /// Choices that the user should know of.
     pub notes: Vec<String>,
 }
@@ -104,7 +106,9 @@ impl Columns {
                 Err(_) => notes.push(format!("Column `{}` is left out: it is not of type {}.", field.name, field.ty)),
             }
         }
-        Ok(Plan { spec: spec.clone(), inputs: fields, target: (self.target, output), notes })
+        let single = typing.single_precision(self.target).filter(|_| output.tolerance() > 0.0);
+        let tolerance = spec.tolerance().unwrap_or_else(|| output.tolerance().max(single.unwrap_or(0.0)));
+        Ok(Plan { spec: spec.clone(), inputs: fields, target: (self.target, output), tolerance, notes })
     }
 
     /// The column for each input that a spec names: by name, or else in order if there are just as many.

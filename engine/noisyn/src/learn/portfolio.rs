@@ -153,8 +153,11 @@ impl Race<'_> {
     /// another spec has.
     fn rounds_of_doubt(&self) -> usize {
         let Some((_, attempt)) = &self.best else { return LOOKS.len() };
-        let (target, field) = &attempt.plan.target;
+        let ((target, field), is_date) =
+            (&attempt.plan.target, |node: &Node| matches!(node, Node::Literal(_, Type::Date)));
         match attempt.outcome.best().map_or(0, |best| best.program.size()) {
+            // Thresholds on a date can mimic any function of it, over the time that the table spans.
+            _ if attempt.outcome.best().is_some_and(|best| best.program.nodes().iter().any(is_date)) => 2,
             // Bit operators can mimic arithmetic on most rows.
             _ if field.ty.width().is_some() && self.typing.kind(*target) == Kind::Integer => 1,
             2..=24 if attempt.problem.size() >= MANY_ROWS && self.rewritten_rows(attempt) < 2.0 => 0,

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use jiff::civil::{DateTime, Time};
 use jiff::fmt::strtime;
-use jiff::tz::Offset;
+
 use noisyn_core::Date;
 
 use crate::{Error, Result};
@@ -38,8 +38,7 @@ impl FromStr for DateOrder {
 
 /// A cell's date, in this format or else in ISO 8601.
 pub(super) fn parse(cell: &str, format: Option<&str>) -> Option<Date> {
-    let time = format.and_then(|format| parse_as(cell, format)).or_else(|| cell.parse().ok())?;
-    Some(Date(Offset::UTC.to_timestamp(time).ok()?.as_millisecond()))
+    format.and_then(|format| parse_as(cell, format)).or_else(|| cell.parse().ok()).map(Date::from)
 }
 
 fn parse_as(cell: &str, format: &str) -> Option<DateTime> {
@@ -48,7 +47,7 @@ fn parse_as(cell: &str, format: &str) -> Option<DateTime> {
 }
 
 pub(super) fn format(date: Date, format: Option<&str>) -> Option<String> {
-    let time = Offset::UTC.to_datetime(jiff::Timestamp::from_millisecond(date.0).ok()?);
+    let time = date.civil()?;
     let iso = if time.time() == Time::midnight() { "%Y-%m-%d" } else { "%Y-%m-%d %H:%M:%S%.f" };
     strtime::format(format.unwrap_or(iso), time).ok()
 }

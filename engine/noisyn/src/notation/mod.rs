@@ -48,6 +48,8 @@ pub(crate) enum Notation {
     Number(Number),
     /// A `strftime` format.
     Date(String),
+    /// The categories that a program tells apart. Any other text has no value.
+    Categories(Vec<String>),
 }
 
 /// A column's values, and the rows whose cells hold none. Those have the undefined value, or 0.
@@ -95,6 +97,7 @@ impl Field {
     fn push(&self, cell: &str, column: &mut Column) -> Option<()> {
         let bare = || trimmed(cell);
         match (self.ty, &self.notation) {
+            (Type::Text, Notation::Categories(known)) => category(known, &composed(cell))?.write(column),
             (Type::Text, _) => composed(cell).write(column),
             (Type::List, _) => serde_json::from_str::<Vec<String>>(cell).ok()?.write(column),
             (Type::Bool, _) | (Type::Bits { .. }, Notation::Truth(..)) => truth(bare())?.write(column),
@@ -181,6 +184,12 @@ fn trimmed(cell: &str) -> &str {
 fn is_missing(cell: &str) -> bool {
     let cell = cell.trim();
     cell.is_empty() || cell.len() <= 4 && MISSING.iter().any(|word| word.eq_ignore_ascii_case(cell))
+}
+
+/// The known category that a cell names, give or take case and spaces.
+fn category<'a>(known: &'a [String], cell: &str) -> Option<&'a str> {
+    let is_alike = |other: &&String| other.trim().to_lowercase() == cell.trim().to_lowercase();
+    known.iter().find(|other| *other == cell).or_else(|| known.iter().find(is_alike)).map(String::as_str)
 }
 
 fn truth(cell: &str) -> Option<bool> {

@@ -78,7 +78,8 @@ impl<'a> Typing<'a> {
 
     pub fn require(&self, name: &str) -> Result<usize> {
         let advice = || suggestion(name, self.table.names().iter().map(String::as_str));
-        self.find(name).ok_or_else(|| Error::data(format!("the table has no column `{name}`; {}", advice())))
+        let notes = || self.table.notes().iter().map(|note| format!("\n{note}")).collect::<String>();
+        self.find(name).ok_or_else(|| Error::data(format!("the table has no column `{name}`; {}{}", advice(), notes())))
     }
 
     pub fn kind(&self, column: usize) -> Kind {
@@ -97,7 +98,7 @@ impl<'a> Typing<'a> {
             let numbers = cells.iter().filter(|cell| number.float(cell).is_some()).count();
             let integers = cells.iter().filter(|cell| number.integer(cell).is_some()).count();
             match 3 * numbers >= 2 * cells.len() {
-                true if 10 * integers >= 9 * numbers && !number.is_adorned() && !self.has_cents(column) => {
+                true if 10 * integers >= 9 * numbers && !number.is_adorned() && !self.has_fractions(column) => {
                     Kind::Integer
                 }
                 true => Kind::Number,
@@ -106,8 +107,8 @@ impl<'a> Typing<'a> {
         })
     }
 
-    fn has_cents(&self, column: usize) -> bool {
-        self.number(column).most_decimals.is_some_and(|decimals| decimals > 1)
+    fn has_fractions(&self, column: usize) -> bool {
+        self.table.column(column).are_floats() || self.number(column).most_decimals.is_some_and(|decimals| decimals > 1)
     }
 
     fn radix(&self, column: usize) -> Option<(Radix, u8)> {
@@ -149,6 +150,20 @@ impl<'a> Typing<'a> {
         let cell = self.samples[column].iter().find(|cell| is_open && cell.contains(','))?;
         let name = &field.name;
         Some(format!("In column `{name}`, {cell} is read as thousands; `--decimal-comma` reads it as a fraction."))
+    }
+
+    /// How far off a number may be if its column was computed in single precision, as its long cells show.
+    pub fn single_precision(&self, column: usize) -> Option<f64> {
+        const LONG: usize = 9;
+        const ROUNDINGS: f64 = 4.0;
+        let cells = self.samples[column].iter().filter_map(|cell| Some((*cell, cell.parse::<f32>().ok()?)));
+        let long =
+            || cells.clone().filter(|(cell, _)| cell.trim_matches(['-', '0']).len() >= LONG && cell.contains('.'));
+        let is_single = long().count() >= 8 && long().all(|(cell, number)| number.to_string() == cell);
+        let mut sizes: Vec<_> =
+            cells.clone().filter(|_| is_single).map(|(_, number)| f64::from(number.abs())).collect();
+        sizes.sort_by(f64::total_cmp);
+        Some(sizes.get(sizes.len() * 7 / 8)? * ROUNDINGS * f64::from(f32::EPSILON))
     }
 
     /// The bit-vector type for columns that work together. Digits set it; decimals get 64 bits unless they fill 32.
@@ -280,7 +295,7 @@ impl<'a> Typing<'a> {
             field.notation = Notation::Number(field.number().with_decimal_comma(comma));
         }
         let (read, all) = self.readable(column, &field);
-        let own = (read < all).then(|| self.field(column, saved.ty).ok()).flatten();
+        let own = (read < all && saved.ty != Type::Text).then(|| self.field(column, saved.ty).ok()).flatten();
         let own = own.filter(|own| self.readable(column, own).0 > read);
         Field { notation: own.map_or(field.notation, |own| own.notation), ..field }
     }

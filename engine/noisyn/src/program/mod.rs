@@ -126,6 +126,7 @@ pub(crate) fn unreadable(field: &Field, cell: &str) -> String {
         Type::Int => "a whole number".to_owned(),
         Type::Decimal | Type::Float => "a number".to_owned(),
         Type::Date => "a date".to_owned(),
+        Type::Text => "among the values that the program was learned from".to_owned(),
         Type::List => "a JSON list of texts".to_owned(),
         other => format!("of type {other}"),
     };

@@ -214,8 +214,9 @@ impl Loader {
             (Operator { indices: saved.indices.clone(), ..operator }, work)
         } else {
             let (name, types) = (&saved.name, saved.operands.join(", "));
-            let missing =
-                format!("the program uses `{name}({types})`, which no plugin supplies; load it with `--plugin`");
+            let missing = format!(
+                "the program uses `{name}({types})`, which no plugin supplies; load it with `--plugin`, or add it to the engine"
+            );
             let found = engine.operator(name, &saved.indices, &operands)?.filter(|found| found.operands == operands);
             (found.ok_or_else(|| Error::usage(missing))?, Work { depth: 0, steps: 1 })
         };

@@ -3,6 +3,8 @@
 //! The leaves label the rows, and only the terms whose order says most about those labels get thresholds.
 
 use foldhash::HashSet;
+use foldhash::fast::FixedState;
+use indexmap::IndexSet;
 use noisyn_plugin::{Column, Laws, Node, Result, Slice, Term, Type, Value, description};
 
 use super::Conditions;
@@ -18,6 +20,8 @@ const ROW_EFFORT: Effort = 120;
 const MOST_SUBJECTS: usize = 4000;
 /// The terms that get thresholds: the most telling of all, and the most telling of the inputs.
 const TELLING: usize = 4;
+/// The bits that the best cut along an irrelevant term seldom saves.
+const CHANCE: f64 = 10.0;
 /// The values that a term is tested to be equal to.
 const MOST_CATEGORIES: usize = 32;
 
@@ -118,12 +122,12 @@ impl Search<'_> {
         });
         let compared = subject.filter(|it| it.term.ty() == ty).map(|it| it.values.as_slice()).or(named);
         let is_equality = matches!(form.test.root(), Node::Apply(op, _) if op.laws.contains(Laws::COMMUTATIVE));
-        let mut values = match compared {
+        let values = match compared {
             Some(column) if is_ordered(ty) && !is_equality => thresholds(column, ty, labels),
             Some(column) => commonest(column, ty, MOST_CATEGORIES),
             None => Vec::new(),
         };
-        values.dedup();
+        let values: IndexSet<_, FixedState> = values.into_iter().collect();
         let constant = |value: Value| Subject {
             values: Column::repeat(&value, ty, rows),
             bits: description::literal_bits(&value, ty),
@@ -185,8 +189,10 @@ fn most_telling(subjects: Vec<Subject>, labels: &Labels) -> Vec<Subject> {
             let numbers = floats(subject.values.as_slice(), subject.term.ty());
             let order = labels.order(&numbers);
             let gain = labels.gain(&numbers, &order);
+            // On many rows, whatever matters shows more than chance does.
+            let is_telling = gain >= (order.len() as f64 / 100.0).min(CHANCE);
             // A rising function of a cheaper subject has the same cuts.
-            seen.insert((order, gain.to_bits())).then_some((gain - subject.bits, subject))
+            (is_telling && seen.insert((order, gain.to_bits()))).then_some((gain - subject.bits, subject))
         })
         .collect();
     rated.sort_by(|a, b| b.0.total_cmp(&a.0));

@@ -101,6 +101,12 @@ impl Search<'_> {
         open
     }
 
+    /// The rows on which no leaf of the cover is right.
+    pub fn uncovered_rows(&self) -> Rows {
+        let all = Rows::all(self.examples.len());
+        self.cover(&all).iter().fold(all.clone(), |left, leaf| left.without(&leaf.right.0))
+    }
+
     /// Whether several arms between them serve most rows.
     pub fn seems_branched(&self) -> bool {
         let rows = self.examples.len();

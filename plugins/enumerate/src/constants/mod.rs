@@ -76,9 +76,8 @@ impl Finder for Constants {
         }
         self.reached = budget;
         let beam = if is_finite { (budget / BEAM_EFFORT) as usize } else { 0 };
-        let count = search.examples.len().min(MOST_ROWS);
-        let rows: Vec<_> = (0..count).map(|row| (row * search.examples.len() / count) as u32).collect();
-        let examples = search.examples.gather(&rows);
+        let examples = search.examples.excerpt(MOST_ROWS);
+        let count = examples.len();
         let tolerated = search.setup.shape.max_errors.unwrap_or(usize::MAX).min(count / 3) as u32;
 
         let most = MOST_PARTS.min(search.setup.memory / 8 / PART_BYTES);

@@ -121,7 +121,7 @@ impl Problem<'_> {
                 if next.len() >= 8 * kept {
                     narrow(&mut next, most, kept);
                 }
-                if start > 0 && start % (1024 * BATCH) == 0 && self.host.should_stop() {
+                if start % (256 * BATCH) == 8 * BATCH && self.host.should_stop() {
                     return Ok(None);
                 }
             }

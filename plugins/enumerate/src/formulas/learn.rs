@@ -9,6 +9,7 @@ use super::grow::{Grower, Model, Product};
 use super::snap::snapped;
 use super::spell::{Speller, Sum};
 use super::targets::{Outer, Precision};
+use crate::rows::Rows;
 use crate::search::{Effort, Search};
 
 /// The rows on which products are searched for, and those on which constants are settled.
@@ -40,16 +41,11 @@ pub struct Learner<'a> {
     pub precision: &'a Precision,
 }
 
-fn spread(rows: &[u32], most: usize) -> Vec<u32> {
-    let count = rows.len().min(most);
-    (0..count).map(|at| rows[at * rows.len() / count]).collect()
-}
-
 impl Learner<'_> {
     /// The formula that about `effort` finds for these rows. If it is exact on most, its constants are settled on all
     /// rows of the sample that it fits.
-    pub fn learn(&self, search: &Search, rows: &[u32], effort: Effort) -> Result<Option<Learned>> {
-        let (algebra, host, rows) = (self.algebra, search.host, spread(rows, SEARCH_ROWS));
+    pub fn learn(&self, search: &Search, rows: &Rows, effort: Effort) -> Result<Option<Learned>> {
+        let (algebra, host, rows) = (self.algebra, search.host, rows.spread(SEARCH_ROWS));
         let examples = search.examples.gather(&rows);
         let (mut atoms, target) = (Atoms::new(algebra, &examples)?, Outer::Identity.target(&examples, self.precision)?);
         let share =
@@ -104,9 +100,8 @@ impl Learner<'_> {
         let (model, outer) = best;
         let terms: Vec<_> = atoms.list.iter().map(|atom| &atom.term).collect();
         let speller = Speller { algebra, atoms: &terms };
-        let all = Vec::from_iter(0..search.examples.len() as u32);
-        let settling =
-            if model.fit.is_exact() { search.examples.gather(&spread(&all, SETTLING_ROWS)) } else { examples };
+
+        let settling = if model.fit.is_exact() { search.examples.excerpt(SETTLING_ROWS) } else { examples };
         let bare = |product: &Product| speller.spellings(&vec![(1.0, product.clone())]).into_iter().next();
         let mut terms = Vec::from_iter(self.settle(search, &model, &outer, &speller, &settling)?);
         if let Some(shortest) = shortest.filter(|shortest| shortest.products != model.products) {

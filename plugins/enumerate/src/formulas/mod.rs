@@ -20,6 +20,7 @@ use self::algebra::Algebra;
 use self::learn::Learner;
 use self::targets::Precision;
 use crate::pool::Entry;
+use crate::rows::Rows;
 use crate::rules::Rules;
 use crate::search::{Effort, Finder, Flow, MILLISECOND, Search};
 
@@ -46,7 +47,7 @@ impl Finder for Formulas {
         }
         let precision = Precision::new(&self.algebra, search.examples)?;
         let learner = Learner { algebra: &self.algebra, precision: &precision };
-        let rows = Vec::from_iter(0..search.examples.len() as u32);
+        let rows = Rows::all(search.examples.len());
         let Some(whole) = learner.learn(search, &rows, effort)? else { return Ok(Flow::More) };
         whole.terms.iter().try_for_each(|term| search.offer(term.clone()))?;
         if !search.rules.branches.is_empty() && !search.is_over() {

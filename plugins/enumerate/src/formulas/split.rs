@@ -34,30 +34,28 @@ pub fn branch(learner: &Learner, search: &mut Search, whole: Learned, effort: Ef
         search.offer_leaf(Term::literal(value, examples.ty))?;
     }
     let all = Rows::all(examples.len());
-    let uncovered =
-        |search: &Search| search.cover(&all).iter().fold(all.clone(), |left, leaf| left.without(&leaf.right.0));
-    let (mut pending, mut tried, mut latest) = (Vec::<Rows>::new(), Vec::new(), Some((whole, all.clone())));
+    let (mut pending, mut tried, mut latest) = (Vec::<Rows>::new(), Vec::new(), Some((whole, all)));
     while tried.len() < MOST_PARTS && !search.host.should_stop() {
         if let Some((learned, part)) = latest.take() {
-            let before = uncovered(search).count();
+            let before = search.uncovered_rows().count();
             learned.terms.into_iter().try_for_each(|term| search.offer_leaf(term))?;
-            if before < uncovered(search).count() + part.count() / 2 {
+            if before < search.uncovered_rows().count() + part.count() / 2 {
                 pending.extend(halves(&subjects, &learned.rows, &learned.residuals, &part));
             }
-            for term in learned.products.iter().filter(|_| before > uncovered(search).count()) {
+            for term in learned.products.iter().filter(|_| before > search.uncovered_rows().count()) {
                 if !products.contains(term) {
                     subjects.push(values(term, examples)?);
                     products.push(term.clone());
                 }
             }
         }
-        let left = uncovered(search);
+        let left = search.uncovered_rows();
         let is_worthwhile = |part: &Rows| part.count() >= LEAST_ROWS && !tried.contains(part);
         pending = pending.iter().map(|part| part.and(&left.0)).filter(is_worthwhile).collect();
         let Some(part) = pending.pop().or(Some(left).filter(is_worthwhile)) else { break };
-        let rows: Vec<_> = part.iter().map(|row| row as u32).collect();
-        let share = effort / SHARES * rows.len() as Effort / examples.len() as Effort;
-        latest = learner.learn(search, &rows, share.max(effort / SHARES / 4))?.map(|learned| (learned, part.clone()));
+
+        let share = effort / SHARES * part.count() as Effort / examples.len() as Effort;
+        latest = learner.learn(search, &part, share.max(effort / SHARES / 4))?.map(|learned| (learned, part.clone()));
         tried.push(part);
     }
     offer_joined(learner, search)?;

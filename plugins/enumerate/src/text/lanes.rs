@@ -1,7 +1,7 @@
 //! The rows that one search works on, and how near a value is to their outputs.
 
 use memchr::memmem;
-use noisyn_plugin::{Column, Examples, Slice, Type};
+use noisyn_plugin::{Column, Examples, Slice, Type, spread};
 
 /// A set of lanes.
 pub type Mask = u64;
@@ -26,13 +26,12 @@ pub struct Lanes {
 impl Lanes {
     pub fn new(examples: Examples, unlabelled: &[Column], types: &[(String, Type)]) -> Self {
         let spare = unlabelled.first().map_or(0, Column::len);
-        let extra = spare.min(MOST_UNLABELLED).min(examples.len().max(8));
-        let spread: Vec<_> = (0..extra).map(|lane| (lane * spare / extra) as u32).collect();
+        let extra = spread(spare, MOST_UNLABELLED.min(examples.len().max(8)));
         let mut inputs = examples.inputs.clone();
         for (column, more) in inputs.iter_mut().zip(unlabelled) {
-            column.extend(more.as_slice().gather(&spread).as_slice());
+            column.extend(more.as_slice().gather(&extra).as_slice());
         }
-        let mut lanes = Self { count: examples.len() + extra, examples, inputs, goals: Vec::new() };
+        let mut lanes = Self { count: examples.len() + extra.len(), examples, inputs, goals: Vec::new() };
         if lanes.examples.ty == Type::Text {
             lanes.goals = lanes.goals(types);
         }

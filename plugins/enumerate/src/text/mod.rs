@@ -45,13 +45,13 @@ const SPELLS_FROM: Effort = 20 * MILLISECOND;
 /// An output that is no text gives nothing to steer by, so after this effort the exact pass does better.
 const UNGUIDED_UNTIL: Effort = 100 * MILLISECOND;
 
-/// The finder, if the grammar makes something of texts besides testing them.
+/// The finder, if the grammar makes something of texts besides choosing a branch by them.
 pub fn finders(setup: &Setup, rules: &Rules) -> Vec<Box<dyn Finder>> {
     let is_textual = |node: &Node| {
         let Node::Apply(op, _) = node else { return false };
-        op.operands.contains(&Type::Text)
-            && !op.laws.contains(Laws::SELECT)
-            && (op.result != Type::Bool || rules.types[0] == Type::Bool || !op.laws.contains(Laws::COMMUTATIVE))
+        let is_equality =
+            op.result == Type::Bool && op.laws.contains(Laws::COMMUTATIVE) && rules.types[0] != Type::Bool;
+        op.operands.contains(&Type::Text) && !op.laws.contains(Laws::SELECT) && !is_equality
     };
     if !rules.productions.iter().flat_map(|production| production.pattern.nodes()).any(is_textual) {
         return Vec::new();
@@ -89,25 +89,15 @@ fn width(effort: Effort) -> usize {
     4 + 4 * (1 + effort / MILLISECOND).ilog2() as usize
 }
 
-/// Up to `count` of these rows, evenly spread.
-fn spread(rows: &Rows, count: usize) -> impl Iterator<Item = u32> + use<> {
-    let rows: Vec<_> = rows.iter().collect();
-    let count = count.min(rows.len());
-    (0..count).map(move |at| rows[at * rows.len() / count] as u32)
-}
-
 /// Up to `count` rows of the sample, of which a third are ones that the best program gets wrong, if there are so many.
 fn telling_rows(search: &Search, count: usize) -> Result<Vec<u32>> {
     let (examples, mut rows) = (search.examples, Vec::new());
     if let Some(best) = search.pool.best().filter(|_| examples.len() > count) {
         let predicted = examples.predict(&best.program)?;
-        rows.extend(spread(
-            &Rows::matching(examples.len(), |row| !examples.agrees(predicted.as_slice(), row)),
-            count / 3,
-        ));
+        rows = Rows::matching(examples.len(), |row| !examples.agrees(predicted.as_slice(), row)).spread(count / 3);
     }
     let others = Rows::matching(examples.len(), |row| !rows.contains(&(row as u32)));
-    rows.extend(spread(&others, count - rows.len()));
+    rows.extend(others.spread(count - rows.len()));
     rows.sort_unstable();
     Ok(rows)
 }
@@ -169,7 +159,7 @@ impl Texts {
             {
                 break;
             }
-            let mut walk = self.walk(search, &Vec::from_iter(spread(&left, LANES[0])), false)?;
+            let mut walk = self.walk(search, &left.spread(LANES[0]), false)?;
             walk.run(values(effort / (depth as Effort + 1)), is_hasty(search), search.setup.memory / 4, search.host)?;
             offer_leaves(search, walk.programs(width(effort) / 2, is_hasty(search))?)?;
         }
@@ -178,8 +168,8 @@ impl Texts {
 
     /// The last resort: each row that no leaf gets right has its output copied from fixed places of its inputs.
     fn spell(&self, search: &mut Search) -> Result<()> {
-        let (examples, all) = (search.examples, Rows::all(search.examples.len()));
-        for row in search.cover(&all).iter().fold(all.clone(), |left, leaf| left.without(&leaf.right.0)).iter() {
+        let examples = search.examples;
+        for row in search.uncovered_rows().iter() {
             let source = |(position, (_, ty)): (usize, &(String, Type))| match examples.inputs[position]
                 .as_slice()
                 .value(row, *ty)

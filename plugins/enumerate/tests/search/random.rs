@@ -108,7 +108,7 @@ fn every_program(grammar: &Grammar, most: usize) -> Vec<Term> {
             let mut fillings = vec![(Vec::new(), rule.pattern.size())];
             for &hole in &rule.holes {
                 let longer = fillings.iter().flat_map(|(parts, size): &(Vec<&Term>, usize)| {
-                    let fitting = terms[hole].iter().filter(move |(_, own)| size + own <= most);
+                    let fitting = terms[hole].iter().take_while(move |(_, own)| size + own <= most);
                     fitting.map(move |(term, own)| ([parts.clone(), vec![term]].concat(), size + own))
                 });
                 fillings = longer.collect();
@@ -119,6 +119,7 @@ fn every_program(grammar: &Grammar, most: usize) -> Vec<Term> {
                 .map(|(parts, size)| (rule.pattern.fill(parts), size));
             let new: Vec<_> = made.filter(|(term, _)| seen.insert((id, term.clone()))).collect();
             terms[id].extend(new);
+            terms[id].sort_by_key(|(_, size)| *size);
         }
         if seen.len() == before {
             return terms.swap_remove(0).into_iter().map(|(term, _)| term).collect();
