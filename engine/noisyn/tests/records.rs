@@ -144,3 +144,9 @@ fn accents_are_no_typos() {
         "José Khan,jose.khan\nAda Núñez,ada.nunez\nBo Li,bo.li\nEva Novák,eva.novak\nTom Reed,tom.reed\nZoë Łukasz,\n";
     assert_eq!(learn(&format!("name,login\n{rows}"))["filled"][0]["predicted"], "zoe.lukasz");
 }
+
+#[test]
+fn a_few_numbers_with_a_slip_are_not_fitted_as_text() {
+    let report = learn("x,y\n2.5,3.5\n5.25,6.25\n10,11\n15.5,16.5\n-2,-2\n");
+    assert_eq!((&report["program"], flagged(&report)), (&json!("1 + x"), vec![5]));
+}

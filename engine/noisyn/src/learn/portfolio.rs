@@ -20,6 +20,8 @@ const WRONG_ROW_BITS: f64 = 24.0;
 const REWRITTEN_ROW_BITS: f64 = 8.0;
 /// What it costs that a rule lies in the columns' notations, where neither a report nor an export shows it.
 const NOTATION_BITS: f64 = 120.0;
+/// What it costs to treat numbers as text, whose many operators can fit one more row by chance.
+const SPELLING_BITS: f64 = 24.0;
 const MANY_ROWS: usize = 20;
 
 pub(super) fn run(
@@ -123,11 +125,15 @@ impl Race<'_> {
 
     /// How briefly a result describes the data, give or take a constant.
     fn rank(&self, attempt: &Attempt) -> (bool, f64) {
-        let rewritten =
-            REWRITTEN_ROW_BITS * self.rewritten_rows(attempt) + if is_notation(attempt) { NOTATION_BITS } else { 0.0 };
+        let (target, field) = &attempt.plan.target;
+        let spells_numbers =
+            field.ty == Type::Text && matches!(self.typing.kind(*target), Kind::Integer | Kind::Number);
+        let handicap = REWRITTEN_ROW_BITS * self.rewritten_rows(attempt)
+            + NOTATION_BITS * f64::from(is_notation(attempt))
+            + SPELLING_BITS * f64::from(spells_numbers);
         // Right rows are counted, and not wrong ones, since a spec leaves out the targets that it cannot read.
         let right = |best: &Candidate| (attempt.problem.size() - best.score.risk.errors) as f64;
-        let length = |best| attempt.bits(best) + rewritten - WRONG_ROW_BITS * right(best);
+        let length = |best| attempt.bits(best) + handicap - WRONG_ROW_BITS * right(best);
         (attempt.outcome.status() == Status::Unexplained, attempt.outcome.best().map_or(f64::INFINITY, length))
     }
 

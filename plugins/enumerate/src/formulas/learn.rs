@@ -1,6 +1,6 @@
 //! One formula for some rows: its products, then its constants, its spelling and its rounding.
 
-use noisyn_plugin::{Examples, Result, Term, parallel_map};
+use noisyn_plugin::{Column, Examples, Result, Term, parallel_map};
 
 use super::algebra::{Algebra, values};
 use super::atoms::{Atoms, deep, mended, shallow};
@@ -182,13 +182,18 @@ impl Learner<'_> {
             else {
                 continue;
             };
-            // Rounding is written where it changes a value and costs no row.
+            // Rounding is written where it brings a value to its output and costs no row.
             let rounded = rounding.map(|rounding| rounding.term.fill([&exact])).filter(|term| bits(term).is_some());
             let values = examples.predict(&exact)?;
             for term in rounded.into_iter().chain([exact.clone()]) {
                 let predicted = examples.predict(&term)?;
                 let errors = (0..examples.len()).filter(|&row| !examples.agrees(predicted.as_slice(), row)).count();
-                if (term == exact || predicted != values) && best.as_ref().is_none_or(|best| errors < best.0) {
+                let (outputs, rows) = (examples.outputs.as_slice(), 0..examples.len());
+                let equal =
+                    |column: &Column| rows.clone().filter(|&row| outputs.same(row, column.as_slice(), row)).count();
+                if (term == exact || equal(&predicted) > equal(&values))
+                    && best.as_ref().is_none_or(|best| errors < best.0)
+                {
                     best = Some((errors, term));
                 }
             }
