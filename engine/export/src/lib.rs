@@ -89,6 +89,11 @@ impl Export {
         Self { target, name: None, table: "data".into() }
     }
 
+    /// The language.
+    pub fn target(&self) -> Target {
+        self.target
+    }
+
     /// Names the function, or in SQL the new column.
     #[must_use]
     pub fn name(self, name: impl Into<String>) -> Self {

@@ -199,6 +199,8 @@ impl Lowering<'_> {
     fn input(&mut self, name: &str, ty: Type) -> Expression {
         let (target, is_bits) = (self.target, matches!(ty, Type::Bits { .. }));
         let code = match (target, ty) {
+            // The helper would give NULL for a text such as `$12.00`, where the other targets raise an error.
+            (Sql, Type::Decimal) => format!("{name}::VARCHAR::DECIMAL(38, 18)"),
             (_, Type::Decimal) => {
                 self.body.calls.insert(DECIMAL_IN.into());
                 format!("{DECIMAL_IN}({name})")

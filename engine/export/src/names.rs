@@ -1,4 +1,4 @@
-//! Identifiers. Column names are users' text, so only their ASCII letters and digits reach code.
+//! Identifiers. Column names are users' text, so only letters and digits reach code, spelled in ASCII.
 
 use std::collections::HashSet;
 
@@ -92,7 +92,8 @@ impl<'a> Names<'a> {
             self.taken.insert(column.to_lowercase());
             return quoted(column);
         }
-        let parts: Vec<_> = words(column).flat_map(|word| word.split('_')).filter(|part| !part.is_empty()).collect();
+        let column = any_ascii::any_ascii(column);
+        let parts: Vec<_> = words(&column).flat_map(|word| word.split('_')).filter(|part| !part.is_empty()).collect();
         match parts.join("_").to_lowercase() {
             name if name.starts_with(|c: char| c.is_ascii_alphabetic()) => self.like(&name),
             name => self.like(&format!("x{name}")),

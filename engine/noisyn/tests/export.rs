@@ -4,7 +4,7 @@ use std::process::Command;
 
 use noisyn::{Engine, Field, Program, Type};
 
-use crate::helper::Scratch;
+use crate::helper::{Scratch, scrambled};
 
 fn saved() -> Scratch {
     let (scratch, ty) = (Scratch::with(&[]), Type::bits(8));
@@ -14,13 +14,40 @@ fn saved() -> Scratch {
     scratch
 }
 
+fn python(scratch: &Scratch, script: &str) -> String {
+    let run = Command::new("python3").args(["-c", script]).current_dir(scratch.path("")).output().unwrap();
+    assert!(run.status.success(), "{}", String::from_utf8_lossy(&run.stderr));
+    String::from_utf8(run.stdout).unwrap().trim().to_owned()
+}
+
 #[test]
 fn an_exported_file_runs() {
     let scratch = saved();
     assert_eq!(scratch.run("export rule.json --to python --name clear -o rule.py").output(), "");
-    let mut python = Command::new("python3");
-    python.args(["-c", "import rule; print(rule.clear(0x58))"]).current_dir(scratch.path(""));
-    assert_eq!(String::from_utf8(python.output().unwrap().stdout).unwrap().trim(), "80");
+    assert_eq!(python(&scratch, "import rule; print(rule.clear(0x58))"), "80");
+}
+
+#[test]
+fn exported_code_takes_no_branch_on_a_missing_input_or_a_new_category() {
+    let line = |row: u64| {
+        let (tier, qty) = (scrambled(row) as usize % 3, 1 + scrambled(row + 99) % 30);
+        let (name, rate) = [("gold", "low"), ("silver", "mid"), ("basic", "high")][tier];
+        format!("{name},{qty},{}\n", if tier == 0 && qty >= 20 { "none" } else { rate })
+    };
+    let scratch = Scratch::with(&[("data.csv", &format!("tier,Größe,fee\n{}", String::from_iter((0..200).map(line))))]);
+    scratch.run("learn data.csv --timeout 120 -o rule.json").output();
+    scratch.run("export rule.json --to python -o rule.py").output();
+    let rows = "('gold', 25), (' Gold', 5), ('silver', 25), ('platinum', 5), ('gold', None)";
+    let script = format!("import rule; print(*[rule.predict(tier=a, grosse=b) for a, b in [{rows}]])");
+    assert_eq!(python(&scratch, &script), "none low mid None None");
+
+    scratch.run("export rule.json --to sql -o rule.sql").output();
+    let table = format!("CREATE TABLE data AS FROM (VALUES {}) AS _(tier, Größe)", rows.replace("None", "NULL"));
+    let script = format!(
+        "import duckdb; duckdb.execute({table:?}); \
+         print(*[row[-1] for row in duckdb.execute(open('rule.sql', encoding='utf-8').read()).fetchall()])"
+    );
+    assert_eq!(python(&scratch, &script), "none low mid None None");
 }
 
 #[test]

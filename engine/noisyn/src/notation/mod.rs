@@ -188,8 +188,13 @@ fn is_missing(cell: &str) -> bool {
 
 /// The known category that a cell names, give or take case and spaces.
 fn category<'a>(known: &'a [String], cell: &str) -> Option<&'a str> {
-    let is_alike = |other: &&String| other.trim().to_lowercase() == cell.trim().to_lowercase();
+    let is_alike = |other: &&String| folded(other) == folded(cell);
     known.iter().find(|other| *other == cell).or_else(|| known.iter().find(is_alike)).map(String::as_str)
+}
+
+/// A category without what does not count.
+pub(crate) fn folded(category: &str) -> String {
+    category.trim().to_lowercase()
 }
 
 fn truth(cell: &str) -> Option<bool> {

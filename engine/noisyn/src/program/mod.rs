@@ -1,6 +1,7 @@
 //! A learned program, with all that it needs to run.
 
 mod apply;
+mod guess;
 mod predict;
 mod saved;
 
@@ -10,6 +11,7 @@ use noisyn_core::{Node, Term, Value};
 
 use crate::{Error, Field, Result};
 pub use apply::{Applied, Apply, Finding, Output};
+pub(crate) use guess::exportable;
 pub(crate) use predict::Binding;
 pub use predict::{Predictions, Verdict};
 

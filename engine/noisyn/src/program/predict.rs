@@ -1,6 +1,6 @@
 //! A program's values on a table, and how they compare with its target column.
 
-use noisyn_core::{Cell, Column, Examples, Laws, Node, Slice, Term, Type};
+use noisyn_core::{Cell, Column, Examples, Slice, Term, Type};
 use noisyn_table::{Cells, Table};
 
 use super::{Program, unreadable};
@@ -111,7 +111,7 @@ impl<'a> Binding<'a> {
             self.compare(&mut evaluation, field, table.column(*column))?;
         }
         unread.retain(|&row| matches!(evaluation.verdicts[row as usize], Verdict::Fills | Verdict::Breaks));
-        for row in guessed_rows(&self.program.term, &evaluation.inputs, &unread)? {
+        for row in guessed_rows(self.program, &evaluation.inputs, &unread)? {
             evaluation.verdicts[row as usize] = Verdict::Unhandled;
         }
         let is_text_input =
@@ -162,34 +162,12 @@ impl<'a> Binding<'a> {
     }
 }
 
-/// Those of these rows on which the program's value rests on an undefined input. A comparison with one is false, which
-/// would quietly choose a branch.
-fn guessed_rows(term: &Term, inputs: &[Column], rows: &[u32]) -> Result<Vec<u32>> {
-    if rows.is_empty() {
-        return Ok(Vec::new());
-    }
+/// Those of these rows on which the program would only guess.
+fn guessed_rows(program: &Program, inputs: &[Column], rows: &[u32]) -> Result<Vec<u32>> {
+    let Some(guesses) = rows.first().and_then(|_| program.guesses()) else { return Ok(Vec::new()) };
     let gather = |input: &Column| input.as_slice().gather(if input.is_empty() { &[] } else { rows });
-    let (term, inputs) = (term.inlined(), Vec::from_iter(inputs.iter().map(gather)));
-    let mut guesses: Vec<Vec<bool>> = Vec::new();
-    for node in term.nodes() {
-        let (each, of) = (0..rows.len(), |operand: usize, row: usize| guesses[node.operands()[operand] as usize][row]);
-        let own = match node {
-            Node::Input(at, ty) => each.map(|row| !is_defined(inputs[*at].as_slice(), row, *ty)).collect(),
-            Node::Apply(op, operands) if op.laws.contains(Laws::SELECT) => {
-                let test = term.subterm(operands[0]).evaluate(&slices(&inputs), rows.len())?;
-                each.map(|row| of(0, row) || of(if test.as_slice().words()[row] == 0 { 2 } else { 1 }, row)).collect()
-            }
-            Node::Apply(op, _) if op.laws.contains(Laws::RECOVERS) => vec![false; rows.len()],
-            _ => each.map(|row| (0..node.operands().len()).any(|operand| of(operand, row))).collect(),
-        };
-        guesses.push(own);
-    }
-    Ok(rows
-        .iter()
-        .zip(guesses.pop().unwrap_or_default())
-        .filter(|(_, is_guess)| *is_guess)
-        .map(|(row, _)| *row)
-        .collect())
+    let truths = guesses.evaluate(&slices(&Vec::from_iter(inputs.iter().map(gather))), rows.len())?;
+    Ok(rows.iter().zip(truths.as_slice().words()).filter(|(_, truth)| **truth != 0).map(|(row, _)| *row).collect())
 }
 
 fn slices(columns: &[Column]) -> Vec<Slice<'_>> {
@@ -197,7 +175,7 @@ fn slices(columns: &[Column]) -> Vec<Slice<'_>> {
 }
 
 #[inline]
-fn is_defined(values: Slice, row: usize, ty: Type) -> bool {
+pub(super) fn is_defined(values: Slice, row: usize, ty: Type) -> bool {
     match ty {
         Type::Bool | Type::Bits { .. } => true,
         Type::Text | Type::List => values.texts().get(row) != noisyn_core::UNDEFINED_TEXT,
