@@ -246,6 +246,10 @@ fn the_server_keeps_to_the_life_cycle() {
         editor.notify("exit", Value::Null);
         assert_eq!(editor.server.wait().unwrap().code(), Some(code));
     }
+    let mut boastful = Editor::start(&scratch);
+    boastful.server.stdin.as_mut().unwrap().write_all(b"Content-Length: 99999999999999\r\n\r\n").unwrap();
+    let stderr = boastful.server.wait_with_output().unwrap().stderr;
+    assert!(String::from_utf8(stderr).unwrap().contains("at most 64 MiB"));
 }
 
 /// `NOISYN_CASES` sets the number of edits.

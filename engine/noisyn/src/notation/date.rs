@@ -3,17 +3,24 @@
 use std::str::FromStr;
 
 use jiff::civil::{DateTime, Time};
-use jiff::fmt::strtime;
+use jiff::fmt::strtime::{self, BrokenDownTime};
 
 use noisyn_core::Date;
 
 use crate::{Error, Result};
 
-const UNAMBIGUOUS: [&str; 9] =
-    ["%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%b %d, %Y", "%B %d, %Y", "%d-%b-%y"];
+#[rustfmt::skip]
+const UNAMBIGUOUS: [&str; 17] = [
+    "%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%b %d, %Y", "%B %d, %Y", "%d-%b-%y",
+    "%d %b %y", "%d/%b/%Y", "%b %d %Y", "%B %d %Y", "%A, %B %d, %Y", "%a, %b %d, %Y", "%A, %d %B %Y", "%a, %d %b %Y",
+];
 const DAY_FIRST: [&str; 5] = ["%d/%m/%Y", "%d.%m.%Y", "%d-%m-%Y", "%d/%m/%y", "%d.%m.%y"];
 const MONTH_FIRST: [&str; 3] = ["%m/%d/%Y", "%m-%d-%Y", "%m/%d/%y"];
-const TIMES: [&str; 7] = ["", " %H:%M:%S%.f", "T%H:%M:%S%.f", "T%H:%M:%S%.fZ", " %H:%M", "T%H:%M", " %I:%M %p"];
+#[rustfmt::skip]
+const TIMES: [&str; 9] = [
+    "", " %H:%M:%S%.f", "T%H:%M:%S%.f", "T%H:%M:%S%.fZ", " %H:%M", "T%H:%M", " %I:%M %p", " %I:%M:%S %p",
+    ", %I:%M:%S %p",
+];
 
 /// Which comes first in a date such as 01/02/2024.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,7 +66,9 @@ pub(super) fn infer<'a>(
     order: Option<DateOrder>,
 ) -> Result<Option<String>, &'a str> {
     let best = |days: &[&str]| {
-        let formats = days.iter().flat_map(|day| TIMES.map(|time| format!("{day}{time}")));
+        let starts_a_cell =
+            |day: &&&str| cells.iter().take(16).any(|cell| BrokenDownTime::parse_prefix(day, cell).is_ok());
+        let formats = days.iter().filter(starts_a_cell).flat_map(|day| TIMES.map(|time| format!("{day}{time}")));
         let likely = formats.filter(|format| cells.iter().take(16).any(|cell| parse_as(cell, format).is_some()));
         let count = |format: &str| cells.iter().filter(|cell| parse_as(cell, format).is_some()).count();
         let counted = likely.map(|format| (count(&format), format)).rev().max_by_key(|(count, _)| *count);

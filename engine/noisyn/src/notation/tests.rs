@@ -52,6 +52,8 @@ fn a_column_is_read_and_written_in_its_own_notation() {
         ("date", "31/01/2024|01/02/2024", r#"date("2024-01-31") date("2024-02-01")"#),
         ("date", "1/31/2024|1/2/2024", r#"date("2024-01-31") date("2024-01-02")"#),
         ("date", "5 Mar 2024 14:30", r#"date("2024-03-05T14:30:00")"#),
+        ("date", "Tuesday, March 5, 2024", r#"date("2024-03-05")"#),
+        ("date", "3/14/2024 11:05:22 PM", r#"date("2024-03-14T23:05:22")"#),
     ] {
         let (table, ty) = (table(cells), ty.parse::<Type>().unwrap());
         let field = Typing::new(&table, Conventions::default()).field(0, ty).unwrap();

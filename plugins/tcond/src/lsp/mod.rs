@@ -45,13 +45,15 @@ pub fn serve(
     mut input: impl BufRead,
     mut output: impl Write,
 ) -> io::Result<bool> {
+    let too_long = || io::Error::other(format!("a message may have at most {} MiB", LONGEST_INPUT >> 20));
     let mut state = State::New;
     loop {
+        if announced_length(input.fill_buf()?) > Some(LONGEST_INPUT) {
+            return Err(too_long());
+        }
         let mut bounded = input.by_ref().take(LONGEST_INPUT);
         match (Message::read(&mut bounded), &mut state) {
-            (Err(_), _) if bounded.limit() == 0 => {
-                return Err(io::Error::other(format!("a message may have at most {} MiB", LONGEST_INPUT >> 20)));
-            }
+            (Err(_), _) if bounded.limit() == 0 => return Err(too_long()),
             (Ok(None), _) => return Ok(true),
             (Ok(Some(Message::Request(request))), _) => {
                 Message::from(state.answer(request, model, &root)).write(&mut output)?
@@ -73,6 +75,12 @@ pub fn serve(
             (Err(error), _) => return Err(error),
         }
     }
+}
+
+/// The length that the message at the start of `bytes` claims. `Message::read` allocates it before it reads.
+fn announced_length(bytes: &[u8]) -> Option<u64> {
+    let mut headers = bytes.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii).take_while(|line| !line.is_empty());
+    headers.find_map(|line| str::from_utf8(line).ok()?.split_once(": ")?.1.parse().ok())
 }
 
 impl State {
