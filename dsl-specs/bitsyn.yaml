@@ -17,9 +17,10 @@ grammar:
     - -Word
     - Word * Word
     - Word << Word
-    - lshr(Word, Word)
-    - ashr(Word, Word)
+    - Word >> Word
     # Rarer operators cost more, so that they win only where the data calls for them.
+    - { rule: "lshr(Word, Word)", weight: 1.5 }
+    - { rule: "ashr(Word, Word)", weight: 1.5 }
     - { rule: "rotl(Word, Word)", weight: 1.5 }
     - { rule: Word / Word, weight: 1.5 }
     - { rule: Word % Word, weight: 1.5 }

@@ -273,7 +273,9 @@ impl Cost {
             }
             // Among a few possible outputs, guessing the commonest is often right, and explains nothing.
             let is_guess = || bits + located >= 0.95 * entropy(examples.outputs.as_slice());
-            (self.is_automatic && 5 * risk.errors > rows && rows >= 20 && is_guess()).then_some(Doubt::PoorFit)
+            // A few rows have little entropy whatever their rule, so there this holds only of a constant.
+            let is_telling = rows >= 20 || matches!(program.root(), Node::Literal(..));
+            (self.is_automatic && 5 * risk.errors > rows && is_telling && is_guess()).then_some(Doubt::PoorFit)
         }
     }
 

@@ -152,7 +152,7 @@ pub(crate) fn fits_by_cases(program: &Term, examples: &Examples, errors: usize) 
     let each = entropy(examples.outputs.as_slice()) / rows;
     let freedom = TEST * tests + each * (entries + errors as f64) + location_bits(errors, examples.len());
     let is_patchwork = errors > 0 && tests > 1.0 && program.size() > examples.len();
-    is_patchwork || (each <= rows.log2() - 2.0 && freedom >= each * rows)
+    is_patchwork || (each <= rows.log2() - 1.5 && freedom >= each * rows)
 }
 
 fn steps(distance: f64, tolerance: f64) -> f64 {

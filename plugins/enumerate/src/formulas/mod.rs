@@ -27,6 +27,9 @@ use crate::search::{Effort, Finder, Flow, MILLISECOND, Search};
 /// A smaller step could fit only a few models.
 const FIRST_EFFORT: Effort = 8 * MILLISECOND;
 
+/// Twice the nodes of a formula that is short however few the rows are.
+const LONG: usize = 20;
+
 pub fn finders(setup: &Setup, rules: &Rules) -> Vec<Box<dyn Finder>> {
     let ty = setup.grammar.output();
     let has_constants = rules.constants.iter().zip(&rules.types).any(|(free, other)| *free && *other == ty);
@@ -50,7 +53,9 @@ impl Finder for Formulas {
         let rows = Rows::all(search.examples.len());
         let Some(whole) = learner.learn(search, &rows, effort)? else { return Ok(Flow::More) };
         whole.terms.iter().try_for_each(|term| search.offer(term.clone()))?;
-        if !search.rules.branches.is_empty() && !search.is_over() {
+        // On a few rows, a long formula can fit what a branch explains.
+        let is_long = search.pool.best().is_some_and(|best| 2 * best.size > search.examples.len().max(LONG));
+        if !search.rules.branches.is_empty() && (is_long || !search.is_over()) {
             split::branch(&learner, search, whole, effort)?;
         }
         Ok(Flow::More)

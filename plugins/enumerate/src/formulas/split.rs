@@ -1,5 +1,7 @@
 //! Formulas with branches: a formula for each part of the rows.
 
+use foldhash::fast::FixedState;
+use indexmap::IndexSet;
 use noisyn_plugin::{Result, Slice, Term, Type};
 
 use super::algebra::values;
@@ -15,6 +17,12 @@ const SHARES: Effort = 8;
 const MOST_PARTS: usize = 24;
 /// A column of more values than this names no categories.
 const MOST_CATEGORIES: usize = 12;
+
+/// On fewer rows than this, residuals say little about where to cut.
+const FEW_ROWS: usize = 64;
+/// The columns whose every value then gets a formula, and the most values that one may have.
+const MOST_FLAGS: usize = 3;
+const MOST_FLAG_VALUES: usize = 4;
 
 /// Offers a tree, starting from the best formula for all rows.
 ///
@@ -32,6 +40,14 @@ pub fn branch(learner: &Learner, search: &mut Search, whole: Learned, effort: Ef
     }));
     for value in commonest(examples.outputs.as_slice(), examples.ty, 8) {
         search.offer_leaf(Term::literal(value, examples.ty))?;
+    }
+    if examples.len() < FEW_ROWS {
+        for part in parts_by_flags(&subjects) {
+            let learned = learner.learn(search, &part, effort / SHARES / 2)?;
+            learned.into_iter().flat_map(|learned| learned.terms).try_for_each(|term| search.offer_leaf(term))?;
+        }
+        // A formula that fits all rows by chance would take every other leaf's place in the tree below.
+        search.grow_tree_of_comparisons(&[], effort / SHARES / 2)?;
     }
     let all = Rows::all(examples.len());
     let (mut pending, mut tried, mut latest) = (Vec::<Rows>::new(), Vec::new(), Some((whole, all)));
@@ -60,6 +76,18 @@ pub fn branch(learner: &Learner, search: &mut Search, whole: Learned, effort: Ef
     }
     offer_joined(learner, search)?;
     search.grow_tree_of_comparisons(&products, effort / SHARES).map(drop)
+}
+
+/// The rows that share a value, in the subjects that have the fewest values.
+fn parts_by_flags(subjects: &[Vec<f64>]) -> Vec<Rows> {
+    let parts = |values: &Vec<f64>| {
+        let distinct: IndexSet<_, FixedState> = values.iter().map(|value| value.to_bits()).collect();
+        let rows = |bits: u64| Rows::matching(values.len(), |row| values[row].to_bits() == bits);
+        (2..=MOST_FLAG_VALUES).contains(&distinct.len()).then(|| Vec::from_iter(distinct.into_iter().map(rows)))
+    };
+    let mut flags: Vec<_> = subjects.iter().filter_map(parts).collect();
+    flags.sort_by_key(Vec::len);
+    flags.into_iter().take(MOST_FLAGS).flatten().filter(|part| part.count() > 2).collect()
 }
 
 /// A part cut in two by the subject along which neighbouring rows most often err the same way.
