@@ -44,6 +44,20 @@ impl Frame<'_> {
         self.body.steps.iter().map(|step| line(step) + "\n").collect()
     }
 
+    /// The result, or the undefined value on a row that the engine would not read, and that raises no error here.
+    fn result(&self) -> String {
+        let (target, mut tests) = (self.target, Vec::new());
+        for ((name, ty), _) in self.parameters.iter().zip(&self.body.reads).filter(|(_, read)| **read) {
+            match ty {
+                Type::Bool => tests.push(name.clone()),
+                // A cast would round a fraction.
+                Type::Bits { .. } if target == Sql => tests.push(format!("nullif({name}::DOUBLE % 1 = 0, false)")),
+                _ => {}
+            }
+        }
+        if tests.is_empty() { self.body.result.clone() } else { target.guarded(&tests, &self.body.result, Type::Text) }
+    }
+
     fn c(&self) -> String {
         let (name, result, ty) = (self.name, &self.body.result, C.passed(self.body.ty));
         let parameters = self.parameters(|name, ty, _| format!("{} {name}", C.passed(ty)));
@@ -65,7 +79,7 @@ impl Frame<'_> {
     fn python(&self) -> String {
         let steps = self.steps(|Step { name, code, .. }| format!("    {name} = {code}"));
         let parameters = self.parameters(|name, _, _| name.into());
-        format!("def {}({parameters}):\n{steps}    return {}\n", self.name, self.body.result)
+        format!("def {}({parameters}):\n{steps}    return {}\n", self.name, self.result())
     }
 
     fn javascript(&self) -> String {
@@ -74,7 +88,7 @@ impl Frame<'_> {
             format!("  {}{name} = {code};", if is_parameter { "" } else { "const " })
         });
         let parameters = self.parameters(|name, _, _| name.into());
-        format!("export function {}({parameters}) {{\n{steps}  return {};\n}}\n", self.name, self.body.result)
+        format!("export function {}({parameters}) {{\n{steps}  return {};\n}}\n", self.name, self.result())
     }
 
     /// Each level of steps is a common table expression, since an alias would be copied into each of its uses.
@@ -91,13 +105,7 @@ impl Frame<'_> {
             names if names.is_empty() => (String::new(), String::new()),
             names => (format!("WITH\n{}\n", stages.join(",\n")), format!(" EXCLUDE ({names})")),
         };
-        // The engine has no blank Boolean or bit-vector, and gives no prediction for a row that has one.
-        let words =
-            self.parameters.iter().zip(&self.body.reads).filter(|((_, ty), read)| **read && ty.width().is_some());
-        let result = match words.map(|((name, _), _)| name.clone()).collect::<Vec<_>>() {
-            names if names.is_empty() => self.body.result.clone(),
-            names => Sql.guarded(&names, &self.body.result, Type::Text),
-        };
+        let result = self.result();
         format!("{with}SELECT *{exclude},\n  {result} AS {}\nFROM {source};\n", quoted(self.name))
     }
 }

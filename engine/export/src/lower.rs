@@ -209,7 +209,7 @@ impl Lowering<'_> {
             (JavaScript, Type::Bits { .. } | Type::Int | Type::Date) => format!("BigInt({name})"),
             (JavaScript, Type::Float) => format!("Number({name})"),
             (Sql, Type::Bits { .. }) => format!("({name}::HUGEINT & {})::UHUGEINT", ty.mask()),
-            (Sql, Type::Int) => target.cast(name, "HUGEINT"),
+            (Sql, Type::Int) => format!("CASE WHEN {name}::DOUBLE % 1 = 0 THEN {name}::HUGEINT END"),
             (Sql, Type::Float) => target.cast(name, "DOUBLE"),
             (Sql, Type::Date) => format!("epoch_ms({name}::TIMESTAMP)"),
             (Sql, Type::Text) => format!("coalesce({name}::VARCHAR, '')"),
