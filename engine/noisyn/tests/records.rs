@@ -150,3 +150,57 @@ fn a_few_numbers_with_a_slip_are_not_fitted_as_text() {
     let report = learn("x,y\n2.5,3.5\n5.25,6.25\n10,11\n15.5,16.5\n-2,-2\n");
     assert_eq!((&report["program"], flagged(&report)), (&json!("1 + x"), vec![5]));
 }
+
+#[test]
+fn a_flag_chooses_the_branch_in_a_small_table() {
+    for seed in 0..6 {
+        let line = |row: u64| {
+            let (is_member, cents) =
+                (scrambled(99 * seed + row) % 2 == 0, 100 + scrambled(7777 * seed + row + 50) % 9900);
+            format!("{is_member},{},{}\n", money(cents), money(cents + if is_member { 0 } else { 500 }))
+        };
+        let report = learn(&format!("member,amount,fee\n{}", String::from_iter((0..18).map(line))));
+        assert_eq!(report["program"], "ite(member, amount, amount + 5)");
+    }
+}
+
+#[test]
+fn blanks_count_as_zero_only_where_that_explains_their_rows() {
+    let table = |blank_means: u64| {
+        let line = |row| {
+            let (cents, off) = (1000 + scrambled(row) % 9000, scrambled(row + 99) % 900);
+            let (cell, off) = if row % 6 == 0 { (String::new(), blank_means * off) } else { (money(off), off) };
+            format!("{},{cell},{}\n", money(cents), money(cents - off))
+        };
+        format!("price,discount,total\n{}5.00,,\n5.00,oops,\n", String::from_iter((0..36).map(line)))
+    };
+    let (zero, missing) = (learn(&table(0)), learn(&table(1)));
+    assert_eq!((&zero["filled"][0]["predicted"], &zero["unhandled"][0]["row"]), (&json!("5.00"), &json!(38)));
+    assert_eq!((&missing["program"], &missing["filled"], flagged(&missing)), (&zero["program"], &json!([]), vec![]));
+}
+
+#[test]
+fn the_commoner_side_of_a_coin_explains_nothing() {
+    let rows: String = (0..16).map(|row| format!("7,{}\n", if row < 10 { "yes" } else { "no" })).collect();
+    let scratch = Scratch::with(&[("data.csv", &format!("a,y\n{rows}"))]);
+    assert_eq!(scratch.run("learn data.csv --json --spec decision").json()["status"], "unexplained");
+}
+
+#[test]
+fn a_subtotal_is_no_wrong_row() {
+    let line = |row| format!("item,{row}.25,{}.50\n", 2 * row);
+    let (above, below) = (String::from_iter((1..9).map(line)), String::from_iter((9..20).map(line)));
+    assert_eq!(flagged(&learn(&format!("name,a,y\n{above}Subtotal:,38.00,99.00\n{below}"))), [0; 0]);
+}
+
+#[test]
+fn halving_keeps_the_sign() {
+    let rows: String = (0..20).map(|row| scrambled(row) % 500).map(|x| format!("{x},{}\n", x / 2)).collect();
+    assert_eq!(learn(&format!("x,y\n{rows}-10,\n"))["filled"][0]["predicted"], "-5");
+}
+
+#[test]
+fn a_point_that_may_mark_thousands_is_reported() {
+    let rows: String = (1..16).map(|row| format!("{row}.125;{}.625\n", row + 1)).collect();
+    assert!(learn(&format!("a;y\n{rows}"))["notes"][0].as_str().unwrap().contains("1.125 is read as a fraction"));
+}

@@ -8,8 +8,9 @@ use noisyn_spec::{Choice, Inputs};
 use noisyn_table::Table;
 
 use super::columns::Plan;
-use crate::notation::{Notation, Reading, totals_label};
-use crate::{Engine, Error, Learn, Loss, Method, Program, Result};
+use crate::notation::{Notation, Reading, Typing, totals_label};
+use crate::program::Binding;
+use crate::{Engine, Error, Learn, Loss, Method, Program, Result, Verdict};
 
 pub(crate) struct Attempt {
     pub plan: Plan,
@@ -68,7 +69,23 @@ impl Attempt {
         }
         let problem = pose(&objective)?;
         let outcome = solve(&problem, control)?;
-        Ok(Self { plan, problem, outcome, loss: objective.loss })
+        let mut attempt = Self { plan, problem, outcome, loss: objective.loss };
+        if attempt.plan.inputs.iter().any(|(_, field)| field.blank_is_zero()) {
+            attempt.confirm_zeros(&Typing::new(table, options.conventions))?;
+        }
+        Ok(attempt)
+    }
+
+    /// Lets a column's blanks stand for 0 only if most of their rows then agree. Otherwise they are missing values.
+    fn confirm_zeros(&mut self, typing: &Typing) -> Result<()> {
+        let Some(program) = self.best_program()? else { return Ok(()) };
+        let verdicts = Binding::new(&program, typing)?.evaluate(typing.table)?.verdicts;
+        for (column, field) in self.plan.inputs.iter_mut().filter(|(_, field)| field.blank_is_zero()) {
+            let rows = typing.table.column(*column).iter().zip(&verdicts).filter(|(cell, _)| field.is_missing(cell));
+            let count = |wanted| rows.clone().filter(|(_, verdict)| **verdict == wanted).count();
+            field.set_blank_is_zero(count(Verdict::Agrees) > 2 * count(Verdict::Breaks));
+        }
+        Ok(())
     }
 
     /// The bits that write down a candidate.
@@ -144,7 +161,7 @@ fn split(table: &Table, plan: &Plan) -> Result<(Examples, Vec<Column>)> {
             .for_each(|row| is_usable[row as usize] = is_usable[row as usize] && field.ty.width().is_none());
         inputs.push(values);
     }
-    if output.ty != Type::Text && totals_label(table).is_some() {
+    if output.ty != Type::Text && totals_label(table, table.len() - 1).is_some() {
         is_usable[table.len() - 1] = false;
     }
     let (cells, mut labelled, mut blank) = (table.column(*target), Vec::new(), Vec::new());

@@ -14,6 +14,8 @@ pub(super) struct Columns {
     pub target: usize,
     /// The bit-vector type of whole numbers, where it is not the one that their cells suggest.
     pub word: Option<Type>,
+    /// The columns of numbers whose blanks stand for 0.
+    pub zeroed: Vec<usize>,
 }
 
 /// A spec with the columns that it works on.
@@ -63,7 +65,7 @@ impl Columns {
         let is_usable =
             |column: usize| typing.kind(column) != Kind::Empty && (names[column] != "predicted" || names.len() == 2);
         let others = || all.filter(|&column| column != target && is_usable(column)).collect();
-        Ok(Self { inputs: given.unwrap_or_else(others), target, word: None })
+        Ok(Self { inputs: given.unwrap_or_else(others), target, word: None, zeroed: Vec::new() })
     }
 
     /// The columns with the types that a spec declares. Where it leaves one open, an input has the output's type if
@@ -96,10 +98,11 @@ impl Columns {
             let may_follow =
                 declared == Declared::Any && (typing.kind(column) != Kind::Truth || output.ty == Type::Text);
             let like_output = (may_follow && output.ty != Type::Bool).then(|| typing.field(column, output.ty));
-            let field = match like_output.transpose()?.filter(suits) {
+            let mut field = match like_output.transpose()?.filter(suits) {
                 Some(field) => field,
                 None => typing.field(column, ty(column, declared))?,
             };
+            field.set_blank_is_zero(self.zeroed.contains(&column));
             match check_readable(typing, column, &field) {
                 Ok(()) => fields.push((column, field)),
                 Err(error) if is_named => return Err(error),

@@ -35,7 +35,8 @@ pub(super) fn entrants(typing: &Typing, columns: &Columns) -> Result<Vec<Entrant
         Kind::Integer | Kind::Truth => has_hex || (1..=MOST_WORDS).contains(&words.len()),
         _ => false,
     };
-    let on_words = |word| Entrant { spec: "bitsyn", columns: Columns { inputs: words.clone(), word, ..*columns } };
+    let on_words =
+        |word| Entrant { spec: "bitsyn", columns: Columns { inputs: words.clone(), word, ..columns.clone() } };
     if is_bit_trick && has_hex && !has_text {
         return Ok(vec![on_words(None)]);
     }
@@ -49,10 +50,13 @@ pub(super) fn entrants(typing: &Typing, columns: &Columns) -> Result<Vec<Entrant
     let narrow = is_decimal.then(|| typing.filled_type(&words, columns.target)).flatten();
     let has_labels = typing.has_labels(columns.target, MOST_LABELS);
 
+    let zeroed = having(&|column| is_number && typing.is_often_blank(column, columns.target));
+
     let entrants = [
         is_text_first.then(|| on_all("text")),
         (is_bit_trick && !is_record).then(|| on_words(None)),
         (is_number && (has_numbers || dates() > 1)).then(|| on_all("formula")),
+        (!zeroed.is_empty()).then(|| Entrant { spec: "formula", columns: Columns { zeroed, ..columns.clone() } }),
         (has_labels && (has_numbers || dates() > 0)).then(|| on_all("decision")),
         (typing.is_date(columns.target) && dates() > 0).then(|| on_all("calendar")),
         (is_bit_trick && is_record).then(|| on_words(None)),

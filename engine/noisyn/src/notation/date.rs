@@ -10,9 +10,10 @@ use noisyn_core::Date;
 use crate::{Error, Result};
 
 #[rustfmt::skip]
-const UNAMBIGUOUS: [&str; 17] = [
+const UNAMBIGUOUS: [&str; 20] = [
     "%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%b %d, %Y", "%B %d, %Y", "%d-%b-%y",
     "%d %b %y", "%d/%b/%Y", "%b %d %Y", "%B %d %Y", "%A, %B %d, %Y", "%a, %b %d, %Y", "%A, %d %B %Y", "%a, %d %b %Y",
+    "%Y%m%d", "%Y. %m. %d.", "%Y年%m月%d日",
 ];
 const DAY_FIRST: [&str; 5] = ["%d/%m/%Y", "%d.%m.%Y", "%d-%m-%Y", "%d/%m/%y", "%d.%m.%y"];
 const MONTH_FIRST: [&str; 3] = ["%m/%d/%Y", "%m-%d-%Y", "%m/%d/%y"];
@@ -46,6 +47,11 @@ impl FromStr for DateOrder {
 /// A cell's date, in this format or else in ISO 8601.
 pub(super) fn parse(cell: &str, format: Option<&str>) -> Option<Date> {
     format.and_then(|format| parse_as(cell, format)).or_else(|| cell.parse().ok()).map(Date::from)
+}
+
+/// Whether a cell is a date such as `20240517`, in a century that people write about.
+pub(super) fn is_packed(cell: &str) -> bool {
+    cell.len() == 8 && (cell.starts_with("19") || cell.starts_with("20")) && parse_as(cell, "%Y%m%d").is_some()
 }
 
 fn parse_as(cell: &str, format: &str) -> Option<DateTime> {
@@ -91,12 +97,15 @@ pub(super) fn infer<'a>(
             }
         }
     };
-    let unpadded = format.replace("%d", "%-d");
+    // Reading passes over spaces and leading zeros, so writing tells whether the column has them.
+    let formats = [format.replace("%d.%m.", "%d. %m. "), format];
+    let unpadded =
+        |format: String| [format.replace("%d", "%-d").replace("%m", "%-m"), format.replace("%d", "%-d"), format];
     let written = |format: &String| {
         let is_written = |cell: &&&str| {
             self::parse(cell, Some(format)).and_then(|date| self::format(date, Some(format))).as_deref() == Some(**cell)
         };
         cells.iter().filter(is_written).count()
     };
-    Ok([unpadded.replace("%m", "%-m"), unpadded, format].into_iter().max_by_key(written))
+    Ok(formats.into_iter().flat_map(unpadded).max_by_key(written))
 }

@@ -76,6 +76,17 @@ impl Field {
         self.cell(column.as_slice(), 0)
     }
 
+    /// Whether this is a column of numbers in which a blank cell stands for 0.
+    pub(crate) fn blank_is_zero(&self) -> bool {
+        self.number().blank_is_zero
+    }
+
+    pub(crate) fn set_blank_is_zero(&mut self, is_zero: bool) {
+        if let Notation::Number(number) = &mut self.notation {
+            number.blank_is_zero = is_zero;
+        }
+    }
+
     /// Whether a cell says that there is no value.
     pub(crate) fn is_missing(&self, cell: &str) -> bool {
         if self.ty == Type::Text { cell.trim().is_empty() } else { is_missing(cell) }

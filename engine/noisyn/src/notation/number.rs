@@ -28,6 +28,58 @@ pub(crate) struct Number {
     least_decimals: u8,
     /// Values are rounded to this many decimals.
     pub(super) most_decimals: Option<u8>,
+    #[serde(skip_serializing_if = "is_default")]
+    minus: Minus,
+    /// Whether digits above the first thousand are grouped by two, as in India.
+    #[serde(skip_serializing_if = "is_default")]
+    in_lakhs: bool,
+    /// Whether a blank cell stands for 0.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(super) blank_is_zero: bool,
+}
+
+/// How a negative number is marked.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Minus {
+    /// `-$5`
+    #[default]
+    First,
+    /// `$-5`
+    Inner,
+    /// `$5-`
+    Last,
+    /// `($5)`
+    Brackets,
+    /// `$(5)`
+    InnerBrackets,
+}
+
+impl Minus {
+    fn of(negative: &str) -> Self {
+        match (negative.chars().next(), negative.chars().last()) {
+            (Some('-' | '−'), _) => Self::First,
+            (Some('('), _) => Self::Brackets,
+            (_, Some(')')) => Self::InnerBrackets,
+            (_, Some('-')) => Self::Last,
+            _ => Self::Inner,
+        }
+    }
+
+    /// What stands before the currency, after it, and at the end.
+    fn marks(self) -> [&'static str; 3] {
+        match self {
+            Self::First => ["-", "", ""],
+            Self::Inner => ["", "-", ""],
+            Self::Last => ["", "", "-"],
+            Self::Brackets => ["(", "", ")"],
+            Self::InnerBrackets => ["", "(", ")"],
+        }
+    }
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 pub(super) static PLAIN: Number = Number {
@@ -38,6 +90,9 @@ pub(super) static PLAIN: Number = Number {
     digits: 0,
     least_decimals: 0,
     most_decimals: None,
+    minus: Minus::First,
+    in_lakhs: false,
+    blank_is_zero: false,
 };
 
 impl Number {
@@ -49,6 +104,11 @@ impl Number {
         let read: Vec<_> = cells.iter().filter_map(|cell| Some((*cell, number.standard(cell)?))).collect();
         let group = |cell: &str| number.bare(cell).1.chars().find(|&c| number.is_group_mark(c));
         number.group = commonest(read.iter().filter_map(|(cell, _)| group(cell))).map(|(mark, _)| mark);
+        let has_lakhs =
+            |cell: &str| cell.rsplit(',').nth(1).is_some_and(|it| it.len() == 2) && cell.matches(',').count() > 1;
+        number.in_lakhs = read.iter().any(|(cell, _)| has_lakhs(cell));
+        let negatives = read.iter().filter(|(_, text)| text.starts_with('-'));
+        number.minus = commonest(negatives.map(|(cell, _)| Minus::of(cell))).unwrap_or_default().0;
 
         let parts = read.iter().map(|(_, text)| text.trim_start_matches('-').split_once('.').unwrap_or((text, "")));
         let padded = parts.clone().map(|(whole, _)| whole).filter(|whole| whole.len() > 1 && whole.starts_with('0'));
@@ -103,7 +163,8 @@ impl Number {
             return (false, "0");
         }
         let in_brackets = unadorned.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
-        let (negative, rest) = in_brackets.map_or_else(|| signed(cell), |rest| (true, rest));
+        let marked = in_brackets.or_else(|| unadorned.strip_suffix('-').filter(|_| !self.suffix.ends_with('-')));
+        let (negative, rest) = marked.map_or_else(|| signed(cell), |rest| (true, rest));
         let rest = rest.strip_prefix(self.prefix.trim_end()).unwrap_or(rest).trim_start();
         let rest = rest.strip_suffix(self.suffix.trim_start()).unwrap_or(rest).trim_end();
         if negative { (true, rest) } else { signed(rest) }
@@ -151,6 +212,9 @@ impl Number {
 
     #[inline]
     pub(super) fn decimal(&self, cell: &str) -> Option<Decimal> {
+        if self.blank_is_zero && matches!(cell, "" | "-") {
+            return Some(Decimal::ZERO);
+        }
         let text = self.standard(cell)?;
         let number = text.parse().or_else(|_| Decimal::from_scientific(&text)).ok()?;
         if self.is_percent() { number.checked_div(Decimal::ONE_HUNDRED) } else { Some(number) }
@@ -171,7 +235,12 @@ impl Number {
         let number = if self.is_percent() { number.saturating_mul(100) } else { number };
         let mut buffer = itoa::Buffer::new();
         match i64::try_from(number) {
-            Ok(small) if !self.is_adorned() && self.group.is_none() && self.least_decimals == 0 => {
+            Ok(small)
+                if !self.is_adorned()
+                    && self.minus == Minus::First
+                    && self.group.is_none()
+                    && self.least_decimals == 0 =>
+            {
                 out.push_str(buffer.format(small))
             }
             Ok(small) => self.write(buffer.format(small), out),
@@ -211,13 +280,16 @@ impl Number {
         let fraction = fraction.trim_end_matches('0');
         let zeros =
             |wanted: u8, present: &str| std::iter::repeat_n('0', usize::from(wanted).saturating_sub(present.len()));
-        out.extend((is_negative && (whole, fraction) != ("0", "")).then_some('-'));
-        out.push_str(&self.prefix);
+        let [first, inner, last] =
+            if is_negative && (whole, fraction) != ("0", "") { self.minus.marks() } else { [""; 3] };
+        out.extend([first, &self.prefix, inner]);
         out.extend(zeros(self.digits, whole));
         match self.group {
             None => out.push_str(whole),
             Some(mark) => whole.char_indices().for_each(|(index, digit)| {
-                out.extend((index > 0 && (whole.len() - index) % 3 == 0).then_some(mark));
+                let left = whole.len() - index;
+                let starts_group = if self.in_lakhs { left >= 3 && left % 2 == 1 } else { left % 3 == 0 };
+                out.extend((index > 0 && starts_group).then_some(mark));
                 out.push(digit);
             }),
         }
@@ -225,7 +297,7 @@ impl Number {
             out.push(if self.decimal_comma { ',' } else { '.' });
             out.extend(fraction.chars().chain(zeros(self.least_decimals, fraction)));
         }
-        out.push_str(&self.suffix);
+        out.extend([&self.suffix, last]);
     }
 }
 
@@ -240,5 +312,7 @@ fn affixes(cell: &str) -> (&str, &str) {
     let (prefix, suffix) = prefix.strip_suffix('(').zip(suffix.strip_suffix(')')).unwrap_or((prefix, suffix));
     let is_code = prefix.strip_suffix(' ').is_some_and(|code| code.len() == 3 && !code.contains(char::is_lowercase));
     let is_currency = is_code || prefix.chars().count() <= 4 && prefix.contains(|c| CURRENCIES.contains(c));
+    // A dash right after the digits is a minus, unlike that of `5,-`.
+    let suffix = if suffix == "-" { "" } else { suffix };
     (if is_currency { prefix } else { "" }, if suffix.chars().count() <= LONGEST_UNIT { suffix } else { "" })
 }

@@ -94,6 +94,9 @@ impl<'a> Typing<'a> {
             } else if mostly(&|cell| truth(cell).is_some() && !matches!(cell, "0" | "1")) {
                 return Kind::Truth;
             }
+            if mostly(&date::is_packed) {
+                return Kind::Text;
+            }
             let number = self.number(column);
             let numbers = cells.iter().filter(|cell| number.float(cell).is_some()).count();
             let integers = cells.iter().filter(|cell| number.integer(cell).is_some()).count();
@@ -144,12 +147,22 @@ impl<'a> Typing<'a> {
         Number::infer(&self.samples[column], self.has_decimal_comma(column).unwrap_or(false))
     }
 
-    /// Says so if nothing settled whether the commas of a column of numbers are decimal.
+    /// Says so if nothing settled the decimal mark of a column of numbers.
     pub fn doubt(&self, column: usize, field: &Field) -> Option<String> {
-        let is_open = field.number().group == Some(',') && self.has_decimal_comma(column).is_none();
-        let cell = self.samples[column].iter().find(|cell| is_open && cell.contains(','))?;
-        let name = &field.name;
-        Some(format!("In column `{name}`, {cell} is read as thousands; `--decimal-comma` reads it as a fraction."))
+        let is_open = matches!(field.notation, Notation::Number(_)) && self.has_decimal_comma(column).is_none();
+        let other = is_open.then(|| field.number().with_decimal_comma(true))?;
+        let differs = |cell: &&&str| other.float(cell).is_some_and(|it| Some(it) != field.number().float(cell));
+        let cell = self.samples[column].iter().find(differs)?;
+        let [ours, theirs] = if cell.contains(',') { ["thousands", "a fraction"] } else { ["a fraction", "thousands"] };
+        Some(format!("In column `{}`, {cell} is read as {ours}; `--decimal-comma` reads it as {theirs}.", field.name))
+    }
+
+    /// Whether a column of numbers is blank on so many of the rows that have a target that this may mean 0.
+    pub fn is_often_blank(&self, column: usize, target: usize) -> bool {
+        let (cells, targets) = (self.table.column(column), self.table.column(target));
+        let rows = (0..cells.len()).step_by((cells.len() / SAMPLE) | 1).filter(|&row| !targets.is_blank(row));
+        let blanks = rows.clone().filter(|&row| matches!(cells.get(row).trim(), "" | "-")).count();
+        blanks > 2 && 10 * blanks >= rows.count() && matches!(self.kind(column), Kind::Integer | Kind::Number)
     }
 
     /// How far off a number may be if its column was computed in single precision, as its long cells show.
@@ -297,15 +310,23 @@ impl<'a> Typing<'a> {
         let (read, all) = self.readable(column, &field);
         let own = (read < all && saved.ty != Type::Text).then(|| self.field(column, saved.ty).ok()).flatten();
         let own = own.filter(|own| self.readable(column, own).0 > read);
-        Field { notation: own.map_or(field.notation, |own| own.notation), ..field }
+        let mut field = Field { notation: own.map_or(field.notation, |own| own.notation), ..field };
+        field.set_blank_is_zero(saved.blank_is_zero());
+        field
     }
 }
 
-/// The column that calls a table's last row its totals, if one does and the row has numbers.
-pub(crate) fn totals_label(table: &Table) -> Option<usize> {
-    const LABELS: [&str; 9] = ["total", "totals", "grand total", "sum", "summe", "gesamt", "totale", "totaal", "итого"];
-    let last = table.len().checked_sub(1)?;
-    let mut cells = (0..table.names().len()).map(|column| table.column(column).get(last).trim());
+/// The column that calls a row a total, if one does and the row has numbers.
+pub(crate) fn totals_label(table: &Table, row: usize) -> Option<usize> {
+    #[rustfmt::skip]
+    const LABELS: [&str; 13] = [
+        "total", "totals", "grand total", "subtotal", "sub-total", "sous-total", "sum", "summe", "zwischensumme",
+        "gesamt", "totale", "totaal", "итого",
+    ];
+    let mut cells = (0..table.names().len()).map(|column| table.column(column).get(row).trim());
     let has_numbers = cells.clone().any(|cell| cell.contains(|c: char| c.is_ascii_digit()));
-    cells.position(|cell| has_numbers && LABELS.contains(&&*cell.trim_end_matches(':').to_lowercase()))
+    let is_label = |label: &&str, cell: &str| cell.chars().flat_map(char::to_lowercase).eq(label.chars());
+    let may_be_label =
+        |cell: &str| has_numbers && (3..16).contains(&cell.len()) && cell.starts_with(char::is_alphabetic);
+    cells.position(|cell| may_be_label(cell) && LABELS.iter().any(|label| is_label(label, cell.trim_end_matches(':'))))
 }

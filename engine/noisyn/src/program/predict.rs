@@ -18,7 +18,7 @@ pub enum Verdict {
     Fills,
     /// There is no prediction: an input cannot be read, or the program is undefined there.
     Unhandled,
-    /// The row holds the totals of the table, and no data.
+    /// The row holds totals or subtotals, and no data.
     Totals,
 }
 
@@ -116,10 +116,12 @@ impl<'a> Binding<'a> {
         }
         let is_text_input =
             |label| self.inputs.iter().flatten().any(|(at, field)| *at == label && field.ty == Type::Text);
-        if totals_label(table).is_some_and(|label| !is_text_input(label))
-            && let Some(last) = evaluation.verdicts.last_mut().filter(|last| **last != Verdict::Agrees)
-        {
-            *last = Verdict::Totals;
+        for (row, verdict) in evaluation.verdicts.iter_mut().enumerate() {
+            let is_odd =
+                *verdict != Verdict::Agrees && (*verdict != Verdict::Fills || self.target.is_some() || row + 1 == rows);
+            if is_odd && totals_label(table, row).is_some_and(|label| !is_text_input(label)) {
+                *verdict = Verdict::Totals;
+            }
         }
         Ok(evaluation)
     }
@@ -152,7 +154,8 @@ impl<'a> Binding<'a> {
     /// Why a row has no prediction.
     pub fn reason(&self, table: &Table, row: usize) -> String {
         let mut cells = self.inputs.iter().flatten().map(|(column, field)| (field, table.column(*column).get(row)));
-        let culprit = cells.find(|(field, cell)| field.parse(cell).is_none() || cell.trim().is_empty());
+        let culprit = cells
+            .find(|(field, cell)| field.parse(cell).is_none() || (field.ty == Type::Text && cell.trim().is_empty()));
         culprit.map_or_else(|| "the program has no value for it".to_owned(), |(field, cell)| unreadable(field, cell))
     }
 

@@ -5,7 +5,7 @@ mod rivals;
 mod summary;
 mod text;
 
-use noisyn_core::{Candidate, Interrupt, Status, Stop};
+use noisyn_core::{Candidate, Interrupt, Node, Status, Stop};
 use noisyn_spec::Inputs;
 use noisyn_table::{Place, Table};
 use serde::{Serialize, Serializer};
@@ -143,8 +143,15 @@ impl Report {
             Ok(TradeOff { program: attempt.program(program)?, size, errors, cost })
         };
         let listed = options.programs.map_or_else(Vec::new, |most| rivals::equals(outcome).take(most.max(1)).collect());
-        let fields = plan.inputs.iter().chain([&plan.target]);
-        let doubts = fields.filter_map(|(column, field)| typing.doubt(*column, field));
+        // Where nothing is explained, any column may have been misread.
+        let is_read = |input: usize| {
+            let reads = |node: &Node| matches!(node, Node::Input(at, _) if *at == input);
+            outcome.best().is_none_or(|best| best.score.doubt.is_some() || best.program.nodes().iter().any(reads))
+        };
+        let fields = (0..plan.inputs.len()).filter(|&input| is_read(input)).map(|input| &plan.inputs[input]);
+        let zeros = fields.clone().filter(|(_, field)| field.blank_is_zero());
+        let zeros = zeros.map(|(_, field)| format!("In column `{}`, a blank counts as 0.", field.name));
+        let doubts = fields.chain([&plan.target]).filter_map(|(column, field)| typing.doubt(*column, field));
         let mut report = Self {
             program: None,
             target: plan.target.1.name.clone(),
@@ -166,7 +173,7 @@ impl Report {
             programs: listed.iter().copied().map(trade_off).collect::<Result<_>>()?,
             complete: outcome.complete && listed.len() == rivals::equals(outcome).count(),
             disagreement: rivals::disagreement(attempt, &listed, options.search.seed)?,
-            notes: typing.table.notes().iter().chain(&plan.notes).cloned().chain(doubts).collect(),
+            notes: typing.table.notes().iter().chain(&plan.notes).cloned().chain(zeros).chain(doubts).collect(),
         };
         if let Some(mut program) = attempt.best_program()? {
             // A rule that fits every row is worth filling blanks with, even if the rows are too few to confirm it.

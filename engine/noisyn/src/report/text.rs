@@ -135,6 +135,10 @@ fn printable(text: &str) -> String {
 
 /// A cell, in quotes where its white space would not show.
 fn visible(cell: &str) -> String {
-    let hides = cell.is_empty() || cell != cell.trim() || cell.contains(|c: char| c.is_whitespace() && c != ' ');
+    // Numbers have no-break spaces between their thousands and before their unit.
+    let is_odd = |(at, space): (usize, &str)| {
+        space != " " && !(matches!(space, "\u{a0}" | "\u{202f}") && cell[..at].ends_with(|c: char| c.is_ascii_digit()))
+    };
+    let hides = cell.is_empty() || cell != cell.trim() || cell.match_indices(char::is_whitespace).any(is_odd);
     if hides { format!("{cell:?}") } else { printable(cell) }
 }
