@@ -23,7 +23,12 @@ pub fn patience(search: &Search, best: &Entry, since: Effort) -> Effort {
         // The more branches, the likelier that some stand in for one condition that is not yet found.
         _ if errors == 0 => {
             let by_size = (MILLISECOND / 40) << (best.branches - 1).min(13);
-            if wants_small { (by_size * GROWTH).max(one_more_step) } else { by_size }
+            match search.examples.ty {
+                _ if wants_small => (by_size * GROWTH).max(one_more_step),
+                // Any tree that fits will do here. A further step would double the time, and shrinks few trees.
+                Type::Bits { .. } if search.is_exact() => by_size.min(MILLISECOND * 8 / 10),
+                _ => by_size,
+            }
         }
         _ if misroutes_rows(search, best) => one_more_step.max(if wants_small { 200 } else { 20 } * MILLISECOND),
         _ if is_suspect(search, best) => one_more_step.max(if wants_small { 8 } else { 2 } * MILLISECOND),
