@@ -1,6 +1,6 @@
 //! Programs as code that stands alone.
 
-use noisyn_core::{Node, Op, Operator, Semantics, Term, Type, Value};
+use noisyn_core::{Node, Operator, Semantics, Term, Type, Value};
 use noisyn_export::{Export, Target};
 
 use crate::notation::{Notation, folded};
@@ -32,7 +32,7 @@ impl Engine {
             let types = Vec::from_iter(operands.iter().map(|operand| operand.ty()));
             let found = self.registry().resolve(name, &[], &types)?;
             let op = found.ok_or_else(|| Error::usage(format!("exporting categories needs the operator `{name}`")))?;
-            Ok(Term::apply(&Op::from(op), operands.iter().copied()))
+            Ok(Term::apply(&op, operands.iter().copied()))
         };
         let input = Term::input(position, field.ty);
         let Notation::Categories(known) = &field.notation else {

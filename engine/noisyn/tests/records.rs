@@ -156,7 +156,7 @@ fn a_flag_chooses_the_branch_in_a_small_table() {
     for seed in 0..6 {
         let line = |row: u64| {
             let (is_member, cents) =
-                (scrambled(99 * seed + row) % 2 == 0, 100 + scrambled(7777 * seed + row + 50) % 9900);
+                (scrambled(99 * seed + row).is_multiple_of(2), 100 + scrambled(7777 * seed + row + 50) % 9900);
             format!("{is_member},{},{}\n", money(cents), money(cents + if is_member { 0 } else { 500 }))
         };
         let report = learn(&format!("member,amount,fee\n{}", String::from_iter((0..18).map(line))));

@@ -98,7 +98,10 @@ pub(super) static PLAIN: Number = Number {
 impl Number {
     /// The notation of most of these cells, given their decimal mark.
     pub(super) fn infer(cells: &[&str], decimal_comma: bool) -> Self {
-        let (prefix, suffix) = commonest(cells.iter().map(|cell| affixes(cell))).unwrap_or_default().0;
+        let (prefix, suffix) = commonest(cells.iter().map(|cell| affixes(cell)).map(|(a, b)| (present(a), present(b))))
+            .unwrap_or_default()
+            .0;
+        let (prefix, suffix) = (prefix.unwrap_or_default(), suffix.unwrap_or_default());
         let mut number =
             Self { decimal_comma, prefix: prefix.to_owned(), suffix: suffix.to_owned(), ..Self::default() };
         let read: Vec<_> = cells.iter().filter_map(|cell| Some((*cell, number.standard(cell)?))).collect();
@@ -157,16 +160,18 @@ impl Number {
             Some(rest) => (true, rest),
             None => (false, text.strip_prefix('+').unwrap_or(text)),
         };
+        let (prefix, suffix) = (present(self.prefix.trim_end()), present(self.suffix.trim_start()));
+        let after = |text: &'a str| prefix.and_then(|prefix| text.strip_prefix(prefix)).unwrap_or(text);
+        let before = |text: &'a str| suffix.and_then(|suffix| text.strip_suffix(suffix)).unwrap_or(text);
         // Accountants put the currency before the bracket, and write a dash for zero.
-        let unadorned = cell.strip_prefix(self.prefix.trim_end()).unwrap_or(cell).trim();
+        let unadorned = after(cell).trim();
         if unadorned == "-" && unadorned.len() < cell.trim().len() {
             return (false, "0");
         }
         let in_brackets = unadorned.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
         let marked = in_brackets.or_else(|| unadorned.strip_suffix('-').filter(|_| !self.suffix.ends_with('-')));
         let (negative, rest) = marked.map_or_else(|| signed(cell), |rest| (true, rest));
-        let rest = rest.strip_prefix(self.prefix.trim_end()).unwrap_or(rest).trim_start();
-        let rest = rest.strip_suffix(self.suffix.trim_start()).unwrap_or(rest).trim_end();
+        let rest = before(after(rest).trim_start()).trim_end();
         if negative { (true, rest) } else { signed(rest) }
     }
 
@@ -299,6 +304,11 @@ impl Number {
         }
         out.extend([&self.suffix, last]);
     }
+}
+
+/// A text, unless it is empty. With AVX-512, `memcmp` is very slow on the dangling pointer of an empty one.
+fn present(text: &str) -> Option<&str> {
+    Some(text).filter(|text| !text.is_empty())
 }
 
 /// The currency before a cell's digits, and the unit or currency after them.

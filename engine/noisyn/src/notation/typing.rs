@@ -39,7 +39,9 @@ pub(crate) struct Typing<'a> {
     /// For each column, cells from all over it that are not missing, trimmed.
     samples: Vec<Vec<&'a str>>,
     kinds: Vec<OnceCell<Kind>>,
-    has_dates: Vec<OnceCell<bool>>,
+    numbers: Vec<OnceCell<Number>>,
+    date_formats: Vec<OnceCell<Result<Option<String>, String>>>,
+
     has_bare_hex: OnceCell<bool>,
     decimal_comma: OnceCell<Option<bool>>,
 }
@@ -58,7 +60,8 @@ impl<'a> Typing<'a> {
         Self {
             table,
             conventions,
-            has_dates: vec![OnceCell::new(); samples.len()],
+            numbers: vec![OnceCell::new(); samples.len()],
+            date_formats: vec![OnceCell::new(); samples.len()],
             samples,
             kinds,
             has_bare_hex,
@@ -94,7 +97,7 @@ impl<'a> Typing<'a> {
             } else if mostly(&|cell| truth(cell).is_some() && !matches!(cell, "0" | "1")) {
                 return Kind::Truth;
             }
-            if mostly(&date::is_packed) {
+            if mostly(&date::is_packed) || !mostly(&|cell| cell.contains(|c: char| c.is_numeric() || c == '-')) {
                 return Kind::Text;
             }
             let number = self.number(column);
@@ -143,8 +146,9 @@ impl<'a> Typing<'a> {
         self.evidence(column).or(self.conventions.decimal_comma).or_else(|| *self.decimal_comma.get_or_init(by_table))
     }
 
-    fn number(&self, column: usize) -> Number {
-        Number::infer(&self.samples[column], self.has_decimal_comma(column).unwrap_or(false))
+    fn number(&self, column: usize) -> &Number {
+        let infer = || Number::infer(&self.samples[column], self.has_decimal_comma(column).unwrap_or(false));
+        self.numbers[column].get_or_init(infer)
     }
 
     /// Says so if nothing settled the decimal mark of a column of numbers.
@@ -219,9 +223,9 @@ impl<'a> Typing<'a> {
     /// Whether a column holds dates.
     pub fn is_date(&self, column: usize) -> bool {
         let may_be_date = |cell: &&str| cell.len() >= 6 && cell.contains(|c: char| c.is_ascii_digit());
-        let has_dates =
-            || self.samples[column].iter().take(16).any(may_be_date) && self.date_format(column) != Ok(None);
-        self.kind(column) == Kind::Text && *self.has_dates[column].get_or_init(has_dates)
+        self.kind(column) == Kind::Text
+            && self.samples[column].iter().take(16).any(may_be_date)
+            && self.date_format(column) != Ok(None)
     }
 
     /// Whether nearly all of a column's cells are among its `most` commonest, and those repeat.
@@ -240,8 +244,9 @@ impl<'a> Typing<'a> {
         4 * rows.clone().filter(|&row| wholes.get(row).contains(parts.get(row).trim())).count() > 3 * rows.count()
     }
 
-    fn date_format(&self, column: usize) -> Result<Option<String>, &str> {
-        date::infer(&self.samples[column], self.table.column(column).iter(), self.conventions.dates)
+    fn date_format(&self, column: usize) -> Result<Option<String>, String> {
+        let infer = || date::infer(&self.samples[column], self.table.column(column).iter(), self.conventions.dates);
+        self.date_formats[column].get_or_init(|| infer().map_err(String::from)).clone()
     }
 
     /// A column as values of this type, in the notation that its cells have.
@@ -262,9 +267,9 @@ impl<'a> Typing<'a> {
             Type::Bits { .. } if self.kind(column) == Kind::Truth => self.truth(column),
             Type::Bits { .. } | Type::Int => match self.radix(column) {
                 Some((radix, _)) => Notation::Radix(radix),
-                None => Notation::Number(self.number(column)),
+                None => Notation::Number(self.number(column).clone()),
             },
-            _ => Notation::Number(self.number(column)),
+            _ => Notation::Number(self.number(column).clone()),
         };
         Ok(Field { name, ty, notation })
     }
