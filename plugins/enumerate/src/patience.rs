@@ -51,7 +51,9 @@ pub fn patience(search: &Search, best: &Entry, since: Effort) -> Effort {
 pub fn is_suspect(search: &Search, best: &Entry) -> bool {
     let (examples, errors) = (search.examples, best.score.risk.errors);
     let (rows, outputs) = (examples.len(), examples.outputs.as_slice());
-    if errors < 3 || !matches!(examples.ty, Type::Bits { .. }) {
+    // Whoever gives a noise bound expects that many errors.
+    let is_expected = search.setup.shape.max_errors.is_some_and(|bound| errors <= bound);
+    if errors < 3 || is_expected || !matches!(examples.ty, Type::Bits { .. }) {
         return false;
     }
     let commonest = literals::commonest(outputs, examples.ty, 1)[0].as_word();

@@ -26,9 +26,8 @@ use crate::search::{Effort, Finder, Flow, MILLISECOND, Search};
 
 /// A smaller step could fit only a few models.
 const FIRST_EFFORT: Effort = 8 * MILLISECOND;
-
-/// Twice the nodes of a formula that is short however few the rows are.
-const LONG: usize = 20;
+/// A formula of up to this many nodes is short, however few the rows are.
+const SHORT: usize = 10;
 
 pub fn finders(setup: &Setup, rules: &Rules) -> Vec<Box<dyn Finder>> {
     let ty = setup.grammar.output();
@@ -54,7 +53,7 @@ impl Finder for Formulas {
         let Some(whole) = learner.learn(search, &rows, effort)? else { return Ok(Flow::More) };
         whole.terms.iter().try_for_each(|term| search.offer(term.clone()))?;
         // On a few rows, a long formula can fit what a branch explains.
-        let is_long = search.pool.best().is_some_and(|best| 2 * best.size > search.examples.len().max(LONG));
+        let is_long = search.pool.best().is_some_and(|best| best.size > SHORT.max(search.examples.len() / 2));
         if !search.rules.branches.is_empty() && (is_long || !search.is_over()) {
             split::branch(&learner, search, whole, effort)?;
         }

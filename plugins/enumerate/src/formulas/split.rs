@@ -17,7 +17,6 @@ const SHARES: Effort = 8;
 const MOST_PARTS: usize = 24;
 /// A column of more values than this names no categories.
 const MOST_CATEGORIES: usize = 12;
-
 /// On fewer rows than this, residuals say little about where to cut.
 const FEW_ROWS: usize = 64;
 /// The columns whose every value then gets a formula, and the most values that one may have.
