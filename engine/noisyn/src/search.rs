@@ -36,7 +36,9 @@ impl Search {
     /// Starts the clock, for a run of the core.
     pub fn start(&self) -> Control {
         let memory = self.memory.unwrap_or(Limits::default().memory);
-        let control = Control::new(Limits { timeout: self.timeout, memory, threads: self.threads });
+        // Scoring the last programs, reporting and freeing memory come after the search, and within the limit.
+        let timeout = self.timeout.map(|whole| whole - (whole / 25).min(Duration::from_millis(100)));
+        let control = Control::new(Limits { timeout, memory, threads: self.threads });
         self.naming(&control.cancel_on(self.cancel.flag()), Vec::new())
     }
 
