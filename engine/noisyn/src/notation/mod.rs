@@ -1,10 +1,12 @@
 //! How a column writes its values: the way from cells to typed columns, and back.
 
 mod date;
+mod minus;
 mod number;
 mod radix;
 #[cfg(test)]
 mod tests;
+mod totals;
 mod typing;
 
 use std::borrow::Cow;
@@ -17,8 +19,9 @@ use unicode_normalization::UnicodeNormalization;
 pub use date::DateOrder;
 use number::Number;
 use radix::Radix;
+pub(crate) use totals::totals_label;
 pub use typing::Conventions;
-pub(crate) use typing::{Kind, Typing, totals_label};
+pub(crate) use typing::{Kind, Typing};
 
 /// The spellings of true and false, in lower case.
 const TRUTHS: [(&str, &str); 6] = [("true", "false"), ("yes", "no"), ("y", "n"), ("t", "f"), ("on", "off"), ("1", "0")];

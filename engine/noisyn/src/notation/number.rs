@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
 use super::commonest;
+use super::minus::Minus;
 
 /// What may stand between thousands, besides the point or comma that is not the decimal mark.
 const GROUP_MARKS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\'', '’', '_'];
@@ -36,46 +37,6 @@ pub(crate) struct Number {
     /// Whether a blank cell stands for 0.
     #[serde(skip_serializing_if = "is_default")]
     pub(super) blank_is_zero: bool,
-}
-
-/// How a negative number is marked.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Minus {
-    /// `-$5`
-    #[default]
-    First,
-    /// `$-5`
-    Inner,
-    /// `$5-`
-    Last,
-    /// `($5)`
-    Brackets,
-    /// `$(5)`
-    InnerBrackets,
-}
-
-impl Minus {
-    fn of(negative: &str) -> Self {
-        match (negative.chars().next(), negative.chars().last()) {
-            (Some('-' | '−'), _) => Self::First,
-            (Some('('), _) => Self::Brackets,
-            (_, Some(')')) => Self::InnerBrackets,
-            (_, Some('-')) => Self::Last,
-            _ => Self::Inner,
-        }
-    }
-
-    /// What stands before the currency, after it, and at the end.
-    fn marks(self) -> [&'static str; 3] {
-        match self {
-            Self::First => ["-", "", ""],
-            Self::Inner => ["", "-", ""],
-            Self::Last => ["", "", "-"],
-            Self::Brackets => ["(", "", ")"],
-            Self::InnerBrackets => ["", "(", ")"],
-        }
-    }
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {

@@ -41,7 +41,6 @@ pub(crate) struct Typing<'a> {
     kinds: Vec<OnceCell<Kind>>,
     numbers: Vec<OnceCell<Number>>,
     date_formats: Vec<OnceCell<Result<Option<String>, String>>>,
-
     has_bare_hex: OnceCell<bool>,
     decimal_comma: OnceCell<Option<bool>>,
 }
@@ -96,8 +95,7 @@ impl<'a> Typing<'a> {
                 return Kind::Word(width);
             } else if mostly(&|cell| truth(cell).is_some() && !matches!(cell, "0" | "1")) {
                 return Kind::Truth;
-            }
-            if mostly(&date::is_packed) || !mostly(&|cell| cell.contains(|c: char| c.is_numeric() || c == '-')) {
+            } else if mostly(&date::is_packed) || !mostly(&|cell| cell.contains(|c: char| c.is_numeric() || c == '-')) {
                 return Kind::Text;
             }
             let number = self.number(column);
@@ -319,19 +317,4 @@ impl<'a> Typing<'a> {
         field.set_blank_is_zero(saved.blank_is_zero());
         field
     }
-}
-
-/// The column that calls a row a total, if one does and the row has numbers.
-pub(crate) fn totals_label(table: &Table, row: usize) -> Option<usize> {
-    #[rustfmt::skip]
-    const LABELS: [&str; 13] = [
-        "total", "totals", "grand total", "subtotal", "sub-total", "sous-total", "sum", "summe", "zwischensumme",
-        "gesamt", "totale", "totaal", "итого",
-    ];
-    let mut cells = (0..table.names().len()).map(|column| table.column(column).get(row).trim());
-    let has_numbers = cells.clone().any(|cell| cell.contains(|c: char| c.is_ascii_digit()));
-    let is_label = |label: &&str, cell: &str| cell.chars().flat_map(char::to_lowercase).eq(label.chars());
-    let may_be_label =
-        |cell: &str| has_numbers && (3..16).contains(&cell.len()) && cell.starts_with(char::is_alphabetic);
-    cells.position(|cell| may_be_label(cell) && LABELS.iter().any(|label| is_label(label, cell.trim_end_matches(':'))))
 }
