@@ -188,6 +188,8 @@ impl<T: Word> Bank<T> {
             self.terms.iter_mut().for_each(|terms| terms.levels.close(terms.recipes.len()));
         }
         self.size += 1;
+        // Where each new value needs a far larger term, the empty sizes between them are all of the work.
+        self.tried += self.size.saturating_sub(64);
         let mut largest = 0;
         for (shelf, shapes) in language.shelves.iter().map(|shelf| &shelf.shapes).enumerate() {
             for (id, shape) in shapes.iter().map(|&id| (id, &language.shapes[id])) {

@@ -16,6 +16,11 @@ fn proofs_agree_with_brute_force() {
     assert!(proofs > cases / 2);
 }
 
+#[test]
+fn a_bank_whose_sizes_lie_far_apart_stops_growing() {
+    is_proved(65_523);
+}
+
 /// Checks the outcome of one random problem.
 fn is_proved(seed: u64) -> bool {
     let rng = &mut rng(seed);
