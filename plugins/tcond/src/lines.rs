@@ -5,8 +5,8 @@ use noisyn_plugin::{Result, bail};
 /// Where each line starts.
 pub(crate) fn starts(text: &str) -> impl Iterator<Item = usize> {
     let bytes = text.as_bytes();
-    let ends_line = move |&at: &usize| bytes[at] == b'\n' || (bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'));
-    std::iter::once(0).chain((0..bytes.len()).filter(ends_line).map(|at| at + 1))
+    let ends_line = move |&at: &usize| !bytes[at..].starts_with(b"\r\n");
+    std::iter::once(0).chain(memchr::memchr2_iter(b'\n', b'\r', bytes).filter(ends_line).map(|at| at + 1))
 }
 
 /// The line that starts at a byte, without its end.

@@ -109,6 +109,17 @@ fn gated<const N: usize>(mut values: [f32; N], gates: &[f32; N]) -> [f32; N] {
     values
 }
 
+/// The units that are above 0, and their number. A loop over all units would be vectorised across them, with slow gathers.
+#[inline(always)]
+fn active(layer: &[f32; FIRST]) -> ([u8; FIRST], usize) {
+    let (mut units, mut count) = ([0; FIRST], 0);
+    for (unit, &value) in layer.iter().enumerate() {
+        units[count] = unit as u8;
+        count += usize::from(value > 0.0);
+    }
+    (units, count)
+}
+
 #[inline(always)]
 fn dot(a: &[f32; SECOND], b: &[f32; SECOND]) -> f32 {
     let mut lanes = [0.0; 8];
@@ -162,12 +173,11 @@ fn backward(network: &Network, case: &Case, activities: &[Activity], gradient: &
         add_scaled(&mut blame, error, &gated(network.output, second));
         add_scaled(&mut gradient.output, error, second);
         add_scaled(&mut gradient.bias, 1.0, &blame);
-        let mut earlier = [0.0; FIRST];
-        for unit in 0..FIRST {
+        let (mut earlier, (units, count)) = ([0.0; FIRST], active(first));
+        for unit in units[..count].iter().map(|&unit| usize::from(unit)) {
             add_scaled(&mut gradient.second[unit], first[unit], &blame);
             earlier[unit] = dot(&network.second[unit], &blame);
         }
-        let earlier = gated(earlier, first);
         for (row, strength) in case.part(candidate + 1) {
             add_scaled(&mut gradient.first[row], strength, &earlier);
         }

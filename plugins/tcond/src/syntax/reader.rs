@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 
+use memchr::{memchr_iter, memrchr};
 use tree_sitter::{InputEdit, ParseOptions, ParseState, Parser, Point};
 
 use super::flatten::flatten;
@@ -10,6 +11,8 @@ use crate::symbol::is_word_char;
 
 /// Stands for the name that is not typed yet. It also turns a typed `in` or `for` into a name.
 const PLACEHOLDER: &str = "x";
+/// The bytes of two texts that are compared at once.
+const BLOCK: usize = 512;
 
 /// The place of a completion.
 pub(crate) struct Cursor {
@@ -135,11 +138,11 @@ fn parse(parser: &mut Parser, text: String, old: Option<&Parsed>) -> Option<Pars
 
 /// The one edit that turns `old` into `new`.
 fn difference(old: &[u8], new: &[u8]) -> InputEdit {
-    let start = old.iter().zip(new).take_while(|(a, b)| a == b).count();
-    let common = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(a, b)| a == b).count();
+    let start = common(old.chunks(BLOCK), new.chunks(BLOCK), |block| block.iter());
+    let common = common(old[start..].rchunks(BLOCK), new[start..].rchunks(BLOCK), |block| block.iter().rev());
     let point = |before: &[u8]| Point {
-        row: before.iter().filter(|&&byte| byte == b'\n').count(),
-        column: before.iter().rev().take_while(|&&byte| byte != b'\n').count(),
+        row: memchr_iter(b'\n', before).count(),
+        column: before.len() - memrchr(b'\n', before).map_or(0, |end| end + 1),
     };
     let (old_end_byte, new_end_byte) = (old.len() - common, new.len() - common);
     InputEdit {
@@ -150,4 +153,16 @@ fn difference(old: &[u8], new: &[u8]) -> InputEdit {
         old_end_position: point(&old[..old_end_byte]),
         new_end_position: point(&new[..new_end_byte]),
     }
+}
+
+/// The number of bytes in which two runs of blocks start alike. Whole blocks compare many bytes at a time.
+fn common<'a, B: Iterator<Item = &'a [u8]>, I: Iterator<Item = &'a u8>>(a: B, b: B, bytes: fn(&'a [u8]) -> I) -> usize {
+    let mut length = 0;
+    for (a, b) in a.zip(b) {
+        if a != b {
+            return length + bytes(a).zip(bytes(b)).take_while(|(a, b)| a == b).count();
+        }
+        length += a.len();
+    }
+    length
 }
