@@ -6,6 +6,9 @@ pub const SPEC_BYTES: usize = 1 << 20;
 /// Keys and values in a YAML spec, with its aliases expanded.
 pub const SPEC_VALUES: usize = 100_000;
 
+/// The `[` and `{` in a YAML spec. This bounds their depth even where quotes hide which of them are closed.
+pub const BRACKETS: usize = 10_000;
+
 /// Bytes in a SyGuS file.
 pub const SYGUS_BYTES: usize = 64 << 20;
 

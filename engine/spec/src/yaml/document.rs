@@ -8,7 +8,7 @@ use std::fmt;
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
 use crate::error::{Error, Fault, Span};
-use crate::limits::{NESTING, SPEC_BYTES};
+use crate::limits::{BRACKETS, NESTING, SPEC_BYTES};
 use crate::syntax::BRANCH_HELP;
 
 /// The way from the root of a document to a key or a value.
@@ -81,12 +81,15 @@ impl Document {
             let message = format!("a spec may have at most {} MiB", SPEC_BYTES >> 20);
             return Err(Fault::new(&(0..1), message).help("is this the data, and not the spec?"));
         }
-        let mut depth = 0_usize;
+        let (mut depth, mut opened) = (0_usize, 0);
         for (at, bracket) in self.source.match_indices(['[', '{', ']', '}']) {
-            depth = if matches!(bracket, "[" | "{") { depth + 1 } else { depth.saturating_sub(1) };
+            let opens = matches!(bracket, "[" | "{");
+            (depth, opened) = if opens { (depth + 1, opened + 1) } else { (depth.saturating_sub(1), opened) };
+            let fault = |message: String, help| Err(Fault::new(&(at..at + 1), message).help(help));
             if depth > NESTING {
-                let message = format!("brackets are nested more than {NESTING} levels deep");
-                return Err(Fault::new(&(at..at + 1), message).help("close them"));
+                return fault(format!("brackets are nested more than {NESTING} levels deep"), "close them");
+            } else if opened > BRACKETS {
+                return fault(format!("a spec may have at most {BRACKETS} `[` and `{{`"), "write lists with `-`");
             }
         }
         Ok(())

@@ -25,6 +25,7 @@ fn nesting_is_read_up_to_its_limit_and_refused_past_it() {
     assert!(refusal(term(NESTING)).contains("nested"));
     assert!(refusal(term(200_000)).contains("nested"));
     assert!(refusal(check(&"[".repeat(SPEC_BYTES))).contains("nested"));
+    assert!(refusal(check(&"[']',".repeat(SPEC_BYTES / 5))).contains("at most"));
 }
 
 #[test]
