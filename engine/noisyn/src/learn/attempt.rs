@@ -8,7 +8,7 @@ use noisyn_spec::{Choice, Inputs};
 use noisyn_table::Table;
 
 use super::columns::Plan;
-use crate::notation::{Notation, Reading, Typing, totals_label};
+use crate::notation::{Notation, Reading, Typing, is_blank_amount, totals_label};
 use crate::program::Binding;
 use crate::{Engine, Error, Learn, Loss, Method, Program, Result, Verdict};
 
@@ -81,7 +81,7 @@ impl Attempt {
         let Some(program) = self.best_program()? else { return Ok(()) };
         let verdicts = Binding::new(&program, typing)?.evaluate(typing.table)?.verdicts;
         for (column, field) in self.plan.inputs.iter_mut().filter(|(_, field)| field.blank_is_zero()) {
-            let rows = typing.table.column(*column).iter().zip(&verdicts).filter(|(cell, _)| field.is_missing(cell));
+            let rows = typing.table.column(*column).iter().zip(&verdicts).filter(|(cell, _)| is_blank_amount(cell));
             let count = |wanted| rows.clone().filter(|(_, verdict)| **verdict == wanted).count();
             field.set_blank_is_zero(count(Verdict::Agrees) > 2 * count(Verdict::Breaks));
         }

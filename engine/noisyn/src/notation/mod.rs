@@ -2,6 +2,7 @@
 
 mod date;
 mod minus;
+mod months;
 mod number;
 mod radix;
 #[cfg(test)]
@@ -17,6 +18,7 @@ use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
 pub use date::DateOrder;
+use date::Dates;
 use number::Number;
 use radix::Radix;
 pub(crate) use totals::totals_label;
@@ -49,8 +51,7 @@ pub(crate) enum Notation {
     Truth(String, String),
     Radix(Radix),
     Number(Number),
-    /// A `strftime` format.
-    Date(String),
+    Date(Dates),
     /// The categories that a program tells apart. Any other text has no value.
     Categories(Vec<String>),
 }
@@ -122,7 +123,7 @@ impl Field {
             (Type::Int, _) => self.integer(bare())?.write(column),
             (Type::Decimal, _) => self.number().decimal(bare())?.write(column),
             (Type::Float, _) => self.number().float(bare())?.write(column),
-            (Type::Date, _) => date::parse(bare(), self.date_format())?.write(column),
+            (Type::Date, _) => date::parse(bare(), self.dates())?.write(column),
             (Type::Opaque, _) => return None,
         }
         Some(())
@@ -140,8 +141,8 @@ impl Field {
         if let Notation::Number(number) = &self.notation { number } else { &number::PLAIN }
     }
 
-    fn date_format(&self) -> Option<&str> {
-        if let Notation::Date(format) = &self.notation { Some(format) } else { None }
+    fn dates(&self) -> Option<&Dates> {
+        if let Notation::Date(dates) = &self.notation { Some(dates) } else { None }
     }
 
     /// The cell for one row of values, unless that is undefined.
@@ -170,7 +171,7 @@ impl Field {
             (Type::Int, _) => self.number().write_integer(i128::read(values, row)?, out),
             (Type::Decimal, _) => self.number().write_decimal(Decimal::read(values, row)?, out)?,
             (Type::Float, _) => self.number().write_float(f64::read(values, row)?, out),
-            (Type::Date, _) => out.push_str(&date::format(Date::read(values, row)?, self.date_format())?),
+            (Type::Date, _) => out.push_str(&date::format(Date::read(values, row)?, self.dates())?),
             (Type::Opaque, _) => return None,
         }
         Some(())
@@ -198,6 +199,11 @@ fn trimmed(cell: &str) -> &str {
 fn is_missing(cell: &str) -> bool {
     let cell = cell.trim();
     cell.is_empty() || cell.len() <= 4 && MISSING.iter().any(|word| word.eq_ignore_ascii_case(cell))
+}
+
+/// Whether a cell is one that people write for a zero amount.
+pub(crate) fn is_blank_amount(cell: &str) -> bool {
+    matches!(cell.trim(), "" | "-")
 }
 
 /// The known category that a cell names, give or take case and spaces.

@@ -7,8 +7,8 @@ use rust_decimal::RoundingStrategy;
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
-use super::commonest;
 use super::minus::Minus;
+use super::{commonest, is_blank_amount};
 
 /// What may stand between thousands, besides the point or comma that is not the decimal mark.
 const GROUP_MARKS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\'', '’', '_'];
@@ -178,7 +178,7 @@ impl Number {
 
     #[inline]
     pub(super) fn decimal(&self, cell: &str) -> Option<Decimal> {
-        if self.blank_is_zero && matches!(cell, "" | "-") {
+        if self.blank_is_zero && is_blank_amount(cell) {
             return Some(Decimal::ZERO);
         }
         let text = self.standard(cell)?;

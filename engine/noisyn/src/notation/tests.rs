@@ -60,6 +60,19 @@ fn a_column_is_read_and_written_in_its_own_notation() {
         ("date", "31/01/2024|01/02/2024", r#"date("2024-01-31") date("2024-02-01")"#),
         ("date", "1/31/2024|1/2/2024", r#"date("2024-01-31") date("2024-01-02")"#),
         ("date", "5 Mar 2024 14:30", r#"date("2024-03-05T14:30:00")"#),
+        ("date", "3. März 2024|17. Mai 2024", r#"date("2024-03-03") date("2024-05-17")"#),
+        ("date", "03. Mrz 24|17. Dez 24", r#"date("2024-03-03") date("2024-12-17")"#),
+        ("date", "3 janv. 2024|17 juil. 2024", r#"date("2024-01-03") date("2024-07-17")"#),
+        ("date", "3 de marzo de 2024", r#"date("2024-03-03")"#),
+        ("date", "3 марта 2024 г.", r#"date("2024-03-03")"#),
+        ("date", "14-MAR-24|01-SEP-24", r#"date("2024-03-14") date("2024-09-01")"#),
+        ("date", "Sept. 3, 2024|March 4, 2024", r#"date("2024-09-03") date("2024-03-04")"#),
+        ("date", "August 1st, 2024|August 12th, 2024", r#"date("2024-08-01") date("2024-08-12")"#),
+        ("date", "22nd June 2024", r#"date("2024-06-22")"#),
+        ("date", "2025-W01-1", r#"date("2024-12-30")"#),
+        ("date", "2024-03-05T14:30:00Z", r#"date("2024-03-05T14:30:00")"#),
+        ("date", "2024-03-05 14:30:00+00", r#"date("2024-03-05T14:30:00")"#),
+        ("date", "Tue, 05 Mar 2024 14:30:00 GMT", r#"date("2024-03-05T14:30:00")"#),
         ("date", "Tuesday, March 5, 2024", r#"date("2024-03-05")"#),
         ("date", "3/14/2024 11:05:22 PM", r#"date("2024-03-14T23:05:22")"#),
     ] {
@@ -69,6 +82,20 @@ fn a_column_is_read_and_written_in_its_own_notation() {
         assert_eq!(read.iter().map(|value| value.literal(ty)).collect::<Vec<_>>().join(" "), values);
         let written: Vec<_> = read.iter().map(|value| field.format(value).unwrap()).collect();
         assert_eq!(written.join("|"), cells);
+    }
+}
+
+#[test]
+fn a_date_that_the_column_lacks_is_written_like_the_others() {
+    for (cells, written) in [
+        ("3. März 2024|4. April 2024", "2. Oktober 2024"),
+        ("3 janv. 2024|4 août 2024", "2 oct. 2024"),
+        ("03-MAR-24|04-APR-24", "02-OCT-24"),
+        ("2024-03-05T14:30:00+01:00|2024-07-05T14:30:00+02:00", "2024-10-02T00:00:00"),
+    ] {
+        let field = Typing::new(&table(cells), Conventions::default()).field(0, Type::Date).unwrap();
+        assert!(cells.split('|').all(|cell| field.parse(cell).is_some()), "{cells}");
+        assert_eq!(field.format(&field.parse("2024-10-02").unwrap()).unwrap(), written);
     }
 }
 

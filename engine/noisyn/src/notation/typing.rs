@@ -5,7 +5,9 @@ use std::cell::OnceCell;
 use noisyn_core::{Type, suggestion};
 use noisyn_table::Table;
 
-use super::{DateOrder, Field, Notation, Number, Radix, TRUTHS, commonest, date, is_missing, truth};
+use super::{
+    DateOrder, Dates, Field, Notation, Number, Radix, TRUTHS, commonest, date, is_blank_amount, is_missing, truth,
+};
 use crate::{Error, Result};
 
 /// The cells of a column that decide its notation.
@@ -40,7 +42,7 @@ pub(crate) struct Typing<'a> {
     samples: Vec<Vec<&'a str>>,
     kinds: Vec<OnceCell<Kind>>,
     numbers: Vec<OnceCell<Number>>,
-    date_formats: Vec<OnceCell<Result<Option<String>, String>>>,
+    dates: Vec<OnceCell<Result<Option<Dates>, String>>>,
     has_bare_hex: OnceCell<bool>,
     decimal_comma: OnceCell<Option<bool>>,
 }
@@ -60,7 +62,7 @@ impl<'a> Typing<'a> {
             table,
             conventions,
             numbers: vec![OnceCell::new(); samples.len()],
-            date_formats: vec![OnceCell::new(); samples.len()],
+            dates: vec![OnceCell::new(); samples.len()],
             samples,
             kinds,
             has_bare_hex,
@@ -149,8 +151,12 @@ impl<'a> Typing<'a> {
         self.numbers[column].get_or_init(infer)
     }
 
-    /// Says so if nothing settled the decimal mark of a column of numbers.
+    /// Says so if nothing settled the decimal mark of a column of numbers, or if times are read without their offsets.
     pub fn doubt(&self, column: usize, field: &Field) -> Option<String> {
+        if field.ty == Type::Date {
+            let cell = self.samples[column].iter().find(|cell| date::is_local(cell))?;
+            return Some(format!("In column `{}`, {cell} is read as a local time, without its offset.", field.name));
+        }
         let is_open = matches!(field.notation, Notation::Number(_)) && self.has_decimal_comma(column).is_none();
         let other = is_open.then(|| field.number().with_decimal_comma(true))?;
         let differs = |cell: &&&str| other.float(cell).is_some_and(|it| Some(it) != field.number().float(cell));
@@ -163,7 +169,7 @@ impl<'a> Typing<'a> {
     pub fn is_often_blank(&self, column: usize, target: usize) -> bool {
         let (cells, targets) = (self.table.column(column), self.table.column(target));
         let rows = (0..cells.len()).step_by((cells.len() / SAMPLE) | 1).filter(|&row| !targets.is_blank(row));
-        let blanks = rows.clone().filter(|&row| matches!(cells.get(row).trim(), "" | "-")).count();
+        let blanks = rows.clone().filter(|&row| is_blank_amount(cells.get(row))).count();
         blanks > 2 && 10 * blanks >= rows.count() && matches!(self.kind(column), Kind::Integer | Kind::Number)
     }
 
@@ -223,7 +229,7 @@ impl<'a> Typing<'a> {
         let may_be_date = |cell: &&str| cell.len() >= 6 && cell.contains(|c: char| c.is_ascii_digit());
         self.kind(column) == Kind::Text
             && self.samples[column].iter().take(16).any(may_be_date)
-            && self.date_format(column) != Ok(None)
+            && self.dates(column) != Ok(None)
     }
 
     /// Whether nearly all of a column's cells are among its `most` commonest, and those repeat.
@@ -242,9 +248,9 @@ impl<'a> Typing<'a> {
         4 * rows.clone().filter(|&row| wholes.get(row).contains(parts.get(row).trim())).count() > 3 * rows.count()
     }
 
-    fn date_format(&self, column: usize) -> Result<Option<String>, String> {
+    fn dates(&self, column: usize) -> Result<Option<Dates>, String> {
         let infer = || date::infer(&self.samples[column], self.table.column(column).iter(), self.conventions.dates);
-        self.date_formats[column].get_or_init(|| infer().map_err(String::from)).clone()
+        self.dates[column].get_or_init(|| infer().map_err(String::from)).clone()
     }
 
     /// A column as values of this type, in the notation that its cells have.
@@ -252,8 +258,8 @@ impl<'a> Typing<'a> {
         let name = self.table.names()[column].clone();
         let notation = match ty {
             Type::Text | Type::List | Type::Opaque => Notation::Plain,
-            Type::Date => match self.date_format(column) {
-                Ok(format) => format.map_or(Notation::Plain, Notation::Date),
+            Type::Date => match self.dates(column) {
+                Ok(dates) => dates.map_or(Notation::Plain, Notation::Date),
                 Err(cell) => {
                     let advice = "say which with `--dates dmy` or `--dates mdy`";
                     return Err(Error::data(format!(
