@@ -2,17 +2,13 @@
 
 use std::cmp::Ordering;
 
-use crate::description::{correction_bits, entropy, fits_by_cases, location_bits, output_bits};
+use crate::description::{Corrections, entropy, fits_by_cases, is_trace, location_bits, output_bits, rarity_bits};
 use crate::{Aggregate, Column, Examples, Formula, Lambda, Measure, Node, Objective, Price, Result, Slice, Term, bail};
 
 /// What one node, instruction or unit of weight is taken to cost in bits, where λ is automatic.
 const BITS_PER_UNIT: f64 = 4.0;
 /// The bits that locate a wrong row under a noise bound. They must not depend on the sample, or ε would not be 0.
 const BOUNDED_LOCATION: f64 = 3.0;
-/// Few datasets have several mistakes, but those that do may have many: the first few after one cost this much more.
-/// It stays below the bits of a branch, so that no branch is bought to fit a mistake.
-const FURTHER_ERROR: f64 = 12.0;
-const RARE_ERRORS: usize = 3;
 /// The rows that calibrate an automatic λ.
 const CALIBRATION_ROWS: usize = 256;
 
@@ -101,6 +97,7 @@ pub(crate) struct Cost {
     regularizer: Formula<Measure>,
     lambda: f64,
     is_automatic: bool,
+    is_trace: bool,
     max_errors: Option<usize>,
     /// The mean loss of the best constant among a few outputs.
     baseline: f64,
@@ -117,7 +114,9 @@ impl Cost {
         let regularizer = regularizer.unwrap_or(Formula::Variable(measure));
         let unit = if regularizer.uses(&|measure| *measure == Measure::Bits) { 1.0 } else { BITS_PER_UNIT };
         let formula = (!is_description).then(|| cost.unwrap_or(Formula::Variable(aggregate)));
-        let mut cost = Self { loss, formula, regularizer, lambda: unit, is_automatic, max_errors, baseline: 0.0 };
+        let is_trace = examples.is_some_and(is_trace);
+        let mut cost =
+            Self { loss, formula, regularizer, lambda: unit, is_automatic, is_trace, max_errors, baseline: 0.0 };
         let risk_per_bit = match examples {
             Some(examples) if !is_description && !examples.is_empty() => cost.calibrate(examples)?,
             Some(_) => 1.0,
@@ -189,9 +188,13 @@ impl Cost {
     /// The loss of each row. Under the description length, a wrong row has 1 plus the bits that correct it.
     pub fn losses(&self, examples: &Examples, predicted: Slice) -> Result<Vec<f64>> {
         let Some(loss) = &self.loss else {
-            let wrong =
-                |row| if self.formula.is_none() { 1.0 + correction_bits(examples, predicted, row) } else { 1.0 };
-            let loss = |row| if examples.agrees(predicted, row) { 0.0 } else { wrong(row) };
+            // Under a noise bound a row's loss must not depend on the other rows.
+            let mut corrections = Corrections::new(examples, predicted, self.is_trace && self.max_errors.is_none());
+            let loss = |row| match self.formula {
+                _ if examples.agrees(predicted, row) => 0.0,
+                None => 1.0 + corrections.bits(row),
+                Some(_) => 1.0,
+            };
             return Ok((0..examples.len()).map(loss).collect());
         };
         let (ty, mut column) = (loss.ty(), Column::new(loss.ty()));
@@ -214,7 +217,7 @@ impl Cost {
             None => {
                 // A wrong Boolean has no correction to pay for, and exceptions come too cheap to raise its price.
                 let is_graded = sum > errors as f64;
-                let rarity = if is_graded { FURTHER_ERROR * (errors - 1).min(RARE_ERRORS) as f64 } else { 0.0 };
+                let rarity = if is_graded { rarity_bits(errors, self.is_trace) } else { 0.0 };
                 (sum - errors as f64 + location_bits(errors, rows) + rarity) / self.rows_per_bit(rows)
             }
             Some(_) if rows == 0 => 0.0,

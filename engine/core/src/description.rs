@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use foldhash::fast::FixedState;
 use indexmap::{IndexMap, IndexSet};
 use rapidfuzz::distance::osa;
+use smallvec::SmallVec;
 
 pub use crate::surprise::surprise_bits;
 use crate::{Cell, Examples, Laws, Node, Slice, Term, Type, Value};
@@ -15,6 +16,8 @@ const CHARACTER: f64 = 6.0;
 const KEY: f64 = 5.0;
 /// What a wrong row pays to say which kind of correction follows, and as the prior against errors.
 const CORRECTION: f64 = 5.0;
+/// What it takes to name an earlier wrong output.
+const REPEAT: f64 = 4.0;
 /// Texts longer than this are compared by their common ends alone, since edit distance is quadratic.
 const LONGEST_EDIT: usize = 64;
 
@@ -106,6 +109,34 @@ pub fn correction_bits(examples: &Examples, predicted: Slice, row: usize) -> f64
     CORRECTION + near.unwrap_or(f64::INFINITY).min(output_bits(examples, row))
 }
 
+/// The corrections of one program's wrong rows, taken in order.
+pub struct Corrections<'a> {
+    examples: &'a Examples,
+    predicted: Slice<'a>,
+    /// In a trace, the first outputs that were wrong.
+    seen: Option<SmallVec<[u64; 8]>>,
+}
+
+impl<'a> Corrections<'a> {
+    /// In a [trace](is_trace), a wrong output that repeats is spelt once. Or else a stuck value would buy a branch.
+    pub fn new(examples: &'a Examples, predicted: Slice<'a>, is_trace: bool) -> Self {
+        Self { examples, predicted, seen: is_trace.then(SmallVec::new) }
+    }
+
+    /// The bits for the next wrong row.
+    pub fn bits(&mut self, row: usize) -> f64 {
+        let bits = correction_bits(self.examples, self.predicted, row);
+        let Some(seen) = &mut self.seen else { return bits };
+        let output = self.examples.outputs.as_slice().words()[row];
+        if seen.contains(&output) {
+            return bits.min(CORRECTION + REPEAT);
+        } else if seen.len() < seen.inline_size() {
+            seen.push(output);
+        }
+        bits
+    }
+}
+
 /// The fewest bits that [`correction_bits`] gives for outputs of this type.
 pub fn least_correction_bits(ty: Type) -> f64 {
     if ty == Type::Bool { 0.0 } else { CORRECTION }
@@ -123,6 +154,20 @@ pub fn location_bits(wrong: usize, rows: usize) -> f64 {
         }
     };
     choices + (k + 1.0).log2()
+}
+
+/// The prior against wrong rows. Few datasets have several mistakes, but those that do may have many, so only the first
+/// few cost more. Each stays below the bits of a branch, so that none is bought to fit a mistake.
+///
+/// Among short values a few operators can hide one mistake, so there the first is free. In a [trace](is_trace) they
+/// seldom can, and one odd row is as often a rare branch.
+pub fn rarity_bits(wrong: usize, is_trace: bool) -> f64 {
+    12.0 * wrong.min(4).saturating_sub(usize::from(!is_trace)) as f64
+}
+
+/// Whether the examples are of words of more than 16 bits, and fill them.
+pub fn is_trace(examples: &Examples) -> bool {
+    examples.ty.width() > Some(16) && examples.fills_words()
 }
 
 /// The bits of a column, if the frequency of each value is known.

@@ -31,6 +31,16 @@ impl Examples {
         self.outputs.is_empty()
     }
 
+    /// Whether a quarter of the outputs, or of one input's values, reach into the top byte of the outputs' bit-vectors.
+    pub fn fills_words(&self) -> bool {
+        let is_large = |word: &&u64| self.ty.sign_extend(**word).unsigned_abs() > self.ty.mask() >> 8;
+        let fills = |column: &Column| match column {
+            Column::Words(words) => 4 * words.iter().filter(is_large).count() > words.len(),
+            _ => false,
+        };
+        fills(&self.outputs) || self.inputs.iter().any(fills)
+    }
+
     /// Appends an example, given the names and types of the inputs.
     pub fn push(&mut self, signature: &[(String, Type)], inputs: &[Value], output: &Value) -> Result<()> {
         let typed = inputs.len() == signature.len() && inputs.iter().zip(signature).all(|(v, (_, ty))| v.has_type(*ty));

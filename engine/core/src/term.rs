@@ -82,6 +82,21 @@ impl Term {
         self.root().ty()
     }
 
+    /// The positions of the inputs that it reads.
+    pub fn inputs(&self) -> impl Iterator<Item = usize> {
+        self.0.iter().filter_map(|node| if let Node::Input(position, _) = node { Some(*position) } else { None })
+    }
+
+    /// Whether it reads the input at this position.
+    pub fn reads(&self, position: usize) -> bool {
+        self.inputs().any(|input| input == position)
+    }
+
+    /// Whether it reads any input.
+    pub fn has_inputs(&self) -> bool {
+        self.inputs().next().is_some()
+    }
+
     /// The subterm at a node.
     pub fn subterm(&self, node: NodeId) -> Self {
         reachable(|id| &self.0[id], self.0.len(), node)

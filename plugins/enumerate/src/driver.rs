@@ -1,6 +1,6 @@
 //! The generator: it gives finders their turns, and decides when the search has gone on long enough.
 
-use noisyn_plugin::{Doubt, Generated, Generator, Result, Round, Setup, Term, bail};
+use noisyn_plugin::{Doubt, Generated, Generator, Result, Round, Setup, Term, bail, description};
 
 use crate::exact::Exact;
 use crate::patience::patience;
@@ -57,8 +57,8 @@ impl Generator for Enumerate {
         };
         let Self { setup, rules, finders, effort, .. } = self;
         let Round { judge, host, .. } = round;
-        let mut search =
-            Search { setup, rules, examples, judge, host, pool: Pool::default(), leaves: Default::default() };
+        let (is_trace, pool) = (description::is_trace(examples), Pool::default());
+        let mut search = Search { setup, rules, examples, is_trace, judge, host, pool, leaves: Default::default() };
         let mut exact = Exact::new(&mut search);
         self.programs.drain(..).try_for_each(|program| search.offer(program))?;
         self.leaves.drain(..).try_for_each(|leaf| search.offer_leaf(leaf))?;
@@ -89,7 +89,9 @@ impl Generator for Enumerate {
             let is_alone = !flows.contains(&Flow::More);
             let is_baffled = search.pool.best().is_none_or(|best| best.score.doubt.is_some());
             let may_refute = is_baffled && setup.programs > 0 && exact.is_bounded(&search);
-            let share = if is_alone || setup.shape.custom_loss || may_refute { *effort } else { *effort / 32 };
+            let is_led =
+                finders.iter().zip(&flows).any(|(finder, flow)| *flow == Flow::More && finder.is_guided(&search));
+            let share = if !is_led || setup.shape.custom_loss || may_refute { *effort } else { *effort / 32 };
             if exact_flow == Flow::More && !search.is_over() && (is_alone || share >= FIRST_EFFORT) {
                 exact_flow = exact.step(&mut search, share, is_alone)?;
             }

@@ -331,6 +331,7 @@ impl Exact {
         };
         if !shape.custom_loss && self.risks[errors].is_none() {
             // Under the description length, the least risk of this many errors has the cheapest corrections.
+            // No correction costs more than `correction_bits`, so this errs on the low side.
             let excess = |row| {
                 description::correction_bits(examples, values, row) - description::least_correction_bits(examples.ty)
             };

@@ -10,39 +10,75 @@ use crate::search::{Effort, GROWTH, MILLISECOND, Search};
 
 /// Programs of more nodes than this are seldom the first that comes to mind.
 const LARGE: usize = 12;
+const TENTH: Effort = MILLISECOND / 10;
+
+/// The likeliest way in which the best program is not the true one.
+enum Worry {
+    /// It has no error and no branch.
+    None,
+    /// It does not explain the data.
+    Unexplained,
+    /// It saves no bits. A tree can fit anything, so that is a last resort.
+    Chance,
+    /// It has no error, but the more branches it has, the likelier some stand in for a condition that is not yet found.
+    SpareBranches,
+    /// See [`misroutes_rows`].
+    Misrouting,
+    /// It is large, and [`is_always_close`].
+    Approximation,
+    /// See [`is_suspect`].
+    ThinSupport,
+    /// Deduction can pile up operators that cover nearly all of the bits.
+    PileUp,
+    /// The wrong rows may be a rare branch, if they are enough to pay for one.
+    RareBranch,
+    /// The wrong rows are probably mistakes, but looking a little further is cheap.
+    NearMiss,
+}
+
+impl Worry {
+    fn about(search: &Search, best: &Entry) -> Self {
+        let (errors, is_flat) = (best.score.risk.errors, best.branches == 0);
+        let is_large = is_flat && best.size > LARGE && matches!(search.examples.ty, Type::Bits { .. });
+        match best.score.doubt {
+            Some(Doubt::OverBound | Doubt::PoorFit) => Self::Unexplained,
+            _ if errors == 0 && is_flat => Self::None,
+            Some(Doubt::TooFewRows) => Self::Chance,
+            _ if errors == 0 => Self::SpareBranches,
+            _ if misroutes_rows(search, best) => Self::Misrouting,
+            _ if is_large && search.is_trace && is_always_close(search, best) => Self::Approximation,
+            _ if is_suspect(search, best) => Self::ThinSupport,
+            _ if is_large => Self::PileUp,
+            _ if !search.rules.branches.is_empty() && (!is_flat || errors > 3) => Self::RareBranch,
+            _ => Self::NearMiss,
+        }
+    }
+}
 
 /// The effort up to which steps go on, if `best` has been the best program since the step of effort `since`.
+///
+/// Most worries get one more step, and a least effort. That is greater where the user wants a small program, and not
+/// just one that fits.
 pub fn patience(search: &Search, best: &Entry, since: Effort) -> Effort {
-    let (errors, wants_small) = (best.score.risk.errors, search.setup.programs > 0);
-    let (is_flat, one_more_step) = (best.branches == 0, since * GROWTH);
-    match best.score.doubt {
-        Some(Doubt::OverBound | Doubt::PoorFit) => Effort::MAX,
-        // A tree can fit anything, so one that saves no bits is a last resort; and a simpler rule may yet turn up.
-        Some(Doubt::TooFewRows) if !is_flat || errors > 0 => one_more_step.max(30 * MILLISECOND),
-        _ if errors == 0 && is_flat => 0,
-        // The more branches, the likelier that some stand in for one condition that is not yet found.
-        _ if errors == 0 => {
-            let by_size = (MILLISECOND / 40) << (best.branches - 1).min(13);
-            match search.examples.ty {
-                _ if wants_small => (by_size * GROWTH).max(one_more_step),
-                // Any tree that fits will do here. A further step would double the time, and shrinks few trees.
-                Type::Bits { .. } if search.is_exact() => by_size.min(MILLISECOND * 8 / 10),
-                _ => by_size,
-            }
+    let (wants_small, errors, next) = (search.setup.programs > 0, best.score.risk.errors as Effort, since * GROWTH);
+    let by_branches = (MILLISECOND / 80) << best.branches.min(14);
+    match Worry::about(search, best) {
+        Worry::None => 0,
+        Worry::Unexplained => Effort::MAX,
+        Worry::Chance => next.max(30 * MILLISECOND),
+        Worry::SpareBranches if wants_small => next.max(by_branches * GROWTH),
+        // A further step would double the time, and shrinks few such trees.
+        Worry::SpareBranches if search.is_exact() && matches!(search.examples.ty, Type::Bits { .. }) => {
+            by_branches.min(8 * TENTH)
         }
-        _ if misroutes_rows(search, best) => one_more_step.max(if wants_small { 200 } else { 20 } * MILLISECOND),
-        _ if is_suspect(search, best) => one_more_step.max(if wants_small { 8 } else { 2 } * MILLISECOND),
-        // Deduction can pile up operators that cover nearly all of the bits, so a large program may be a near miss.
-        _ if is_flat && best.size > LARGE && matches!(search.examples.ty, Type::Bits { .. }) => {
-            (one_more_step * GROWTH).clamp(MILLISECOND * 9 / 10, 20 * MILLISECOND)
-        }
-        // The wrong rows may be a rare branch, if they are enough to pay for one.
-        _ if !search.rules.branches.is_empty() && !is_flat => one_more_step.max(MILLISECOND * 9 / 10),
-        _ if !search.rules.branches.is_empty() && errors > 3 => one_more_step.max(MILLISECOND * 3 / 10),
-        // The program may be a near miss of the true one. Without conditionals, looking is cheap.
-        _ if search.rules.branches.is_empty() && !wants_small => one_more_step.clamp(MILLISECOND * 3 / 10, MILLISECOND),
-        _ if search.rules.branches.is_empty() && errors > 1 => MILLISECOND * 9 / 10,
-        _ => one_more_step.min(MILLISECOND).max(if wants_small { MILLISECOND / 10 } else { 0 }),
+        Worry::SpareBranches => by_branches,
+        Worry::Misrouting => next.max((20 * errors).clamp(if wants_small { 200 } else { 20 }, 600) * MILLISECOND),
+        Worry::Approximation => (next * GROWTH * GROWTH).clamp(8 * MILLISECOND, 200 * errors.min(3) * MILLISECOND),
+        Worry::ThinSupport => next.max(8 * MILLISECOND),
+        Worry::PileUp => (next * GROWTH).clamp(9 * TENTH, 20 * MILLISECOND),
+        Worry::RareBranch if search.is_trace && best.branches > 0 && errors <= 3 => next.max(8 * MILLISECOND),
+        Worry::RareBranch => next.max(9 * TENTH),
+        Worry::NearMiss => next.clamp(3 * TENTH * errors.min(3), MILLISECOND),
     }
 }
 
@@ -59,19 +95,30 @@ pub fn is_suspect(search: &Search, best: &Entry) -> bool {
     let commonest = literals::commonest(outputs, examples.ty, 1)[0].as_word();
     let common = outputs.words().iter().filter(|&&word| Some(word) == commonest).count();
     // On many bits, being right by chance on most rows takes sparse values, which repeat.
-    let is_wide = examples.ty.width() > Some(16) && 10 * common < rows + 10;
-    (if is_wide { 2 } else { 4 }) * errors > (rows - errors).saturating_sub(common)
+    let is_dense = examples.ty.width() > Some(16) && 10 * common < rows + 10;
+    (if is_dense { 2 } else { 4 }) * errors > (rows - errors).saturating_sub(common)
 }
 
-/// Whether a well-supported arm is right on a row that the program gets wrong, and the output is one of a kind. A
-/// mistake would not hit such a value, so a condition is at fault.
+/// Whether well-supported arms are right on the rows that the program gets wrong, so that a condition is at fault. A
+/// mistake would not hit an output that is one of a kind, and in a trace it would seldom hit any.
 fn misroutes_rows(search: &Search, best: &Entry) -> bool {
-    let (examples, outputs) = (search.examples, search.examples.outputs.as_slice());
-    let served = Rows::all(examples.len()).without(&search.open_rows().0);
+    let (examples, outputs, errors) = (search.examples, search.examples.outputs.as_slice(), best.score.risk.errors);
     let is_unique = |row: usize| (0..examples.len()).all(|other| other == row || !outputs.same(row, outputs, other));
     search.seems_branched()
         && examples.predict(&best.program).is_ok_and(|predicted| {
-            served.iter().filter(|&row| !examples.agrees(predicted.as_slice(), row) && is_unique(row)).count() * 4
-                >= best.score.risk.errors
+            let wrong = Rows::matching(examples.len(), |row| !examples.agrees(predicted.as_slice(), row));
+            let served = wrong.without(&search.open_rows().0);
+            (best.branches > 0 && search.is_trace && 4 * served.count() > 3 * errors)
+                || 4 * served.iter().filter(|&row| is_unique(row)).count() >= errors
         })
+}
+
+/// Whether the program has most bits right even on its wrong rows. Mistakes are seldom all of that kind.
+fn is_always_close(search: &Search, best: &Entry) -> bool {
+    let (examples, width) = (search.examples, search.examples.ty.width().unwrap_or(0));
+    let is_close = |(guess, truth): (&u64, &u64)| 4 * (guess ^ truth).count_ones() <= width;
+    let outputs = examples.outputs.as_slice().words();
+    examples
+        .predict(&best.program)
+        .is_ok_and(|predicted| predicted.as_slice().words().iter().zip(outputs).all(is_close))
 }

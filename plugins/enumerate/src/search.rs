@@ -29,6 +29,11 @@ pub trait Finder: Send {
     /// early once [`Search::is_over`].
     fn step(&mut self, search: &mut Search, effort: Effort) -> Result<Flow>;
 
+    /// Whether the outputs tell it where to look. If they lead no finder, the exact pass is as likely to succeed.
+    fn is_guided(&self, _search: &Search) -> bool {
+        true
+    }
+
     /// Says that the next step is on another sample. That step has the same effort as the last.
     fn resample(&mut self) {}
 
@@ -48,6 +53,8 @@ pub struct Search<'a> {
     pub setup: &'a Setup,
     pub rules: &'a Rules,
     pub examples: &'a Examples,
+    /// See [`is_trace`](noisyn_plugin::description::is_trace).
+    pub is_trace: bool,
     pub judge: &'a dyn Judge,
     pub host: &'a dyn Host,
     /// Whole programs.

@@ -4,7 +4,7 @@
 //! lines are fixed, as slots, and each selects its component and its operands with one-hot Booleans. An example then
 //! needs no variables of its own, only a circuit, and the order of equal components cannot multiply the models.
 
-use noisyn_plugin::{Examples, Node, Result, Term, Type, Value, smtlib};
+use noisyn_plugin::{Examples, Result, Term, Type, Value, smtlib};
 
 use crate::Query;
 use crate::components::{Component, Components};
@@ -195,7 +195,7 @@ impl<'a> Encoding<'a> {
             let constant = |operand: &&Operand| {
                 operand.sources.iter().find(|(_, source)| matches!(source, Source::Constant(_))).map(|source| source.0)
             };
-            let reads_input = component.pattern.nodes().iter().any(|node| matches!(node, Node::Input(..)));
+            let reads_input = component.pattern.has_inputs();
             if self.library.sources[component.owner].constants && !reads_input {
                 banned.extend(operands.iter().map(constant).chain([Some(chosen)]).collect::<Option<Vec<_>>>());
             }

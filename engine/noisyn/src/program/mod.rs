@@ -92,8 +92,7 @@ impl Program {
 
     /// Whether the program or its loss reads this input.
     pub(crate) fn reads(&self, input: usize) -> bool {
-        let mut nodes = self.term.nodes().iter().chain(self.loss.iter().flat_map(|(loss, _)| loss.nodes()));
-        nodes.any(|node| matches!(node, Node::Input(position, _) if *position == input))
+        self.term.reads(input) || self.loss.as_ref().is_some_and(|(loss, _)| loss.reads(input))
     }
 
     /// The same program, without the inputs that it does not read.

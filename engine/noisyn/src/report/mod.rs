@@ -5,7 +5,7 @@ mod rivals;
 mod summary;
 mod text;
 
-use noisyn_core::{Candidate, Interrupt, Node, Status, Stop};
+use noisyn_core::{Candidate, Interrupt, Status, Stop};
 use noisyn_spec::Inputs;
 use noisyn_table::{Place, Table};
 use serde::{Serialize, Serializer};
@@ -144,10 +144,7 @@ impl Report {
         };
         let listed = options.programs.map_or_else(Vec::new, |most| rivals::equals(outcome).take(most.max(1)).collect());
         // Where nothing is explained, any column may have been misread.
-        let is_read = |input: usize| {
-            let reads = |node: &Node| matches!(node, Node::Input(at, _) if *at == input);
-            outcome.best().is_none_or(|best| best.score.doubt.is_some() || best.program.nodes().iter().any(reads))
-        };
+        let is_read = |input| outcome.best().is_none_or(|best| best.score.doubt.is_some() || best.program.reads(input));
         let fields = (0..plan.inputs.len()).filter(|&input| is_read(input)).map(|input| &plan.inputs[input]);
         let zeros = fields.clone().filter(|(_, field)| field.blank_is_zero());
         let zeros = zeros.map(|(_, field)| format!("In column `{}`, a blank counts as 0.", field.name));

@@ -111,7 +111,7 @@ pub(super) fn analyse(
         let as_equation = |[call, result]: [NodeId; 2]| equation(&builder, &function, guard, call, result);
         let equation = as_equation(sides).or_else(|| as_equation([sides[1], sides[0]]));
         if let Some(Equation { arguments, result, .. }) = equation.as_ref().filter(|_| guard == yes)
-            && !arguments.iter().chain([result]).flat_map(Term::nodes).any(|node| matches!(node, Node::Input(..)))
+            && !arguments.iter().chain([result]).any(Term::has_inputs)
         {
             let inputs = arguments.iter().map(|argument| argument.call(&[])).collect::<Result<Vec<_>, _>>();
             let (inputs, output) = (inputs.map_err(failed)?, result.call(&[]).map_err(failed)?);

@@ -113,7 +113,7 @@ impl<'a> Symbols<'a> {
             frame.bound.push((name, frame.builder.add(Node::Hole(number, ty))));
         }
         let term = self.typed(body, &mut frame, self.sort(sort)?)?;
-        if term.nodes().iter().any(|node| matches!(node, Node::Input(..))) {
+        if term.has_inputs() {
             return Err(Fault::new(&body.span, "this reads a `declare-var` variable").help("pass it as a parameter"));
         }
         let types: Vec<_> = parameters.iter().map(|parameter| parameter.1).collect();

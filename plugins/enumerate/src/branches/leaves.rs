@@ -2,7 +2,8 @@
 
 use std::cell::OnceCell;
 
-use noisyn_plugin::{Column, Price, Result, Term, description};
+use noisyn_plugin::description::{Corrections, rarity_bits};
+use noisyn_plugin::{Column, Price, Result, Term};
 use smallvec::SmallVec;
 
 use crate::rows::Rows;
@@ -31,12 +32,11 @@ impl Leaf {
         self.misses.get_or_init(|| {
             let (examples, shape) = (search.examples, search.setup.shape);
             let location = (examples.len() as f64).log2().min(5.0);
-            let miss = |row| match () {
+            let mut corrections = Corrections::new(examples, self.predicted.as_slice(), search.is_trace);
+            let mut miss = |row| match () {
                 _ if self.right.contains(row) => 0.0,
                 _ if search.is_exact() => FORBIDDEN,
-                _ if shape.description => {
-                    location + description::correction_bits(examples, self.predicted.as_slice(), row)
-                }
+                _ if shape.description => location + corrections.bits(row),
                 // A user's cost is in its own units, so a row is priced as dear and the judge has the last word.
                 _ => 40.0,
             };
@@ -90,6 +90,14 @@ impl Search<'_> {
         Ok(())
     }
 
+    /// What the cost charges for the best program's last wrong row, beyond what a leaf's misses say. It is spent on
+    /// traces only: among short values, some condition would turn up that singles out a few mistakes.
+    pub(super) fn surcharge(&self) -> f64 {
+        let applies = self.is_trace && self.setup.shape.description && self.setup.shape.max_errors.is_none();
+        let errors = self.pool.best().filter(|_| applies).map_or(0, |best| best.score.risk.errors);
+        rarity_bits(errors, true) - rarity_bits(errors.saturating_sub(1), true)
+    }
+
     /// The rows that have no arm yet. An arm that serves a row or two may fit them by chance, and does not count.
     pub fn open_rows(&self) -> Rows {
         let mut open = Rows::all(self.examples.len());
@@ -118,13 +126,17 @@ impl Search<'_> {
     /// A few leaves that between them are right on as many of `rows` as pays, the widest first.
     pub fn cover(&self, rows: &Rows) -> Vec<&Leaf> {
         let (mut chosen, mut left): (Vec<&Leaf>, _) = (Vec::new(), rows.clone());
+        let surcharge = self.surcharge();
+
         loop {
             let gain = |leaf: &&Leaf| (left.shared(&leaf.right.0), -(leaf.bits * 16.0) as i64);
             let Some(leaf) = self.leaves.0.iter().rev().max_by_key(gain).filter(|leaf| gain(leaf).0 > 0) else { break };
             // A leaf pays if it saves more than it costs, where each row so far goes to the leaf that misses it least.
             let saved =
                 |row: usize| chosen.iter().map(|other| f64::from(other.misses(self)[row])).fold(FORBIDDEN, f64::min);
-            if left.and(&leaf.right.0).iter().map(saved).sum::<f64>() > leaf.bits + LEAST_BRANCH_BITS {
+            if left.and(&leaf.right.0).iter().map(|row| saved(row) + surcharge).sum::<f64>()
+                > leaf.bits + LEAST_BRANCH_BITS
+            {
                 chosen.push(leaf);
             }
             left = left.without(&leaf.right.0);

@@ -56,9 +56,10 @@ impl<'a, K> Grower<'a, K> {
     /// The cheapest tree found for these rows, with its bits and those of its errors, if they are under `limit`.
     fn grow(&self, nonterminal: usize, rows: &Rows, depth: usize, limit: f64) -> Option<(Tree<'a>, f64)> {
         let (search, rules) = (self.search, self.search.rules);
-        let cover = search.cover(rows);
+        let (cover, surcharge) = (search.cover(rows), search.surcharge());
         let cost = |leaf: &'a Leaf| {
-            let misses: f64 = rows.without(&leaf.right.0).iter().map(|row| f64::from(leaf.misses(search)[row])).sum();
+            let miss = |row| f64::from(leaf.misses(search)[row]) + surcharge;
+            let misses: f64 = rows.without(&leaf.right.0).iter().map(miss).sum();
             Some((Tree::Leaf(leaf), leaf.prices[nonterminal]?.bits + misses))
         };
         let cheapest = |a: &(Tree, f64), b: &(Tree, f64)| a.1.total_cmp(&b.1);

@@ -8,7 +8,7 @@ mod parts;
 mod screen;
 mod solve;
 
-use noisyn_plugin::{Column, Node, Result, Setup, Term, Type, Value, parallel_map};
+use noisyn_plugin::{Node, Result, Setup, Term, Type, Value, parallel_map};
 
 use self::parts::{Shape, Shapes};
 use self::screen::Screened;
@@ -21,7 +21,7 @@ use crate::search::{Effort, Finder, Flow, Search};
 const MOST_ROWS: usize = 64;
 /// Other finders have the search to themselves until a step has this much effort.
 const FIRST_EFFORT: Effort = 900_000;
-/// While nothing explains the data, a step gets this many times its effort, up to a limit: the likely shapes are few,
+/// While nothing explains data that fills its words, a step gets this many times its effort, up to a limit: the likely shapes are few,
 /// and enumeration takes far longer to give up on a rule with arbitrary constants.
 const HEAD_START: (Effort, Effort) = (30, 400_000_000);
 /// About what one more assignment in the beam takes, over all bits.
@@ -68,7 +68,8 @@ impl Finder for Constants {
         if !is_finite && (effort < FIRST_EFFORT || is_plausible) || !search.pool.best().is_none_or(is_lacking) {
             return Ok(Flow::More);
         }
-        let is_baffled = search.pool.best().is_none_or(|best| best.score.doubt.is_some()) && fills_words(search);
+        let is_baffled =
+            search.pool.best().is_none_or(|best| best.score.doubt.is_some()) && search.examples.fills_words();
         let head_start = if is_baffled { effort.saturating_mul(HEAD_START.0).min(HEAD_START.1) } else { 0 };
         let budget = if is_finite { effort } else { head_start.max(effort / 3) };
         if budget <= self.reached {
@@ -118,14 +119,6 @@ impl Finder for Constants {
         let is_exhausted = !is_cut && screened.is_complete && (shapes.is_complete() || parts >= most);
         Ok(if is_exhausted { Flow::Done } else { Flow::More })
     }
-}
-
-/// Whether many outputs or inputs reach into the top byte, as they do beside arbitrary constants.
-fn fills_words(search: &Search) -> bool {
-    let (examples, ty) = (search.examples, search.examples.ty);
-    let is_large = |word: &&u64| ty.sign_extend(**word).unsigned_abs() > ty.mask() >> 8;
-    let fills = |column: &Column| matches!(column, Column::Words(words) if 4 * words.iter().filter(is_large).count() > words.len());
-    fills(&examples.outputs) || examples.inputs.iter().any(fills)
 }
 
 fn literals(program: &Term) -> usize {

@@ -241,8 +241,7 @@ impl Shapes {
 fn combine(rules: &Rules, id: usize, parts: &[&Shape], places: &[Place], inputs: usize, any: bool) -> Option<Shape> {
     let production = &rules.productions[id];
     let (slots, constants) = parts.iter().fold((0, 0), |sum, part| (sum.0 + part.slots, sum.1 + part.constants));
-    let names_inputs = production.inlined.nodes().iter().any(|node| matches!(node, Node::Input(..)))
-        || parts.iter().any(|part| part.names_inputs);
+    let names_inputs = production.inlined.has_inputs() || parts.iter().any(|part| part.names_inputs);
     let constant_under = parts.iter().any(|part| part.is_constant()).then_some(id);
     // `(a + c) + d` is `a + c` again.
     let repeats = constant_under.is_some() && parts.iter().any(|part| part.constant_under == constant_under);

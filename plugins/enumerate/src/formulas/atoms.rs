@@ -65,8 +65,8 @@ impl Atoms {
     /// The columns that these atoms read, each once, in the order in which they come.
     pub fn columns_under(&self, atoms: impl Iterator<Item = usize>) -> Vec<Term> {
         let mut columns = Vec::new();
-        for node in atoms.flat_map(|atom| self.list[atom].term.nodes()).filter(|node| matches!(node, Node::Input(..))) {
-            let column = self.list[..self.columns].iter().find(|column| column.term.nodes().contains(node));
+        for input in atoms.flat_map(|atom| self.list[atom].term.inputs()) {
+            let column = self.list[..self.columns].iter().find(|column| column.term.reads(input));
             columns.extend(column.map(|column| column.term.clone()).filter(|term| !columns.contains(term)));
         }
         columns

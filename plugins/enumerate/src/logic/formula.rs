@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use noisyn_plugin::{Column, Node, Result, Term, Type};
+use noisyn_plugin::{Column, Result, Term, Type};
 use smallvec::SmallVec;
 
 use crate::rows::Rows;
@@ -26,7 +26,7 @@ impl Connective {
     pub fn is(production: &Production, rules: &Rules) -> bool {
         (1..=MOST_OPERANDS).contains(&production.holes.len())
             && production.holes.iter().chain([&production.owner]).all(|&n| rules.types[n] == Type::Bool)
-            && !production.inlined.nodes().iter().any(|node| matches!(node, Node::Input(..)))
+            && !production.inlined.has_inputs()
     }
 
     pub fn all(rules: &Rules) -> Result<Vec<Self>> {

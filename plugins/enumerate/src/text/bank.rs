@@ -154,9 +154,7 @@ impl Bank {
             Some(op) => op.apply(&holes, rows, &mut out)?,
             None => {
                 let lanes: Vec<_> = (0..rows).map(|row| (row % self.lanes.count) as u32).collect();
-                let is_read = |position| {
-                    recipe.pattern.nodes().iter().any(|node| matches!(node, Node::Input(at, _) if *at == position))
-                };
+                let is_read = |position| recipe.pattern.reads(position);
                 let repeated = |(position, input): (usize, &Column)| {
                     input.as_slice().gather(if is_read(position) { &lanes } else { &[] })
                 };

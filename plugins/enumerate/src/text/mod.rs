@@ -42,7 +42,7 @@ const MOST_BYTES: usize = 64 << 10;
 const MOST_KEYS: usize = 2000;
 /// Where no row may be wrong, rows that nothing fits get a leaf each from this effort on.
 const SPELLS_FROM: Effort = 20 * MILLISECOND;
-/// An output that is no text gives nothing to steer by, so after this effort the exact pass does better.
+/// An output that is no text gives little to steer by, so after this effort the exact pass does better.
 const UNGUIDED_UNTIL: Effort = 100 * MILLISECOND;
 
 /// The finder, if the grammar makes something of texts besides choosing a branch by them.
@@ -247,6 +247,10 @@ impl Finder for Texts {
             _ if search.examples.ty != Type::Text && effort >= UNGUIDED_UNTIL => Flow::Done,
             _ => Flow::More,
         })
+    }
+
+    fn is_guided(&self, search: &Search) -> bool {
+        search.examples.ty != Type::Bool
     }
 
     fn resample(&mut self) {

@@ -50,16 +50,6 @@ pub struct Leaf {
     pub bits: f32,
 }
 
-impl Leaf {
-    pub fn reads_input(&self) -> bool {
-        reads_input(&self.term)
-    }
-}
-
-fn reads_input(term: &Term) -> bool {
-    term.nodes().iter().any(|node| matches!(node, Node::Input(..)))
-}
-
 /// What does not depend on the data.
 pub struct Recipes {
     pub grammar: Arc<Grammar>,
@@ -82,7 +72,7 @@ impl Recipes {
         let mut varies = vec![false; grammar.nonterminals.len()];
         for Production { owner, pattern, holes, price, .. } in &rules.productions {
             let (pattern, result, bits) = (pattern.clone(), *owner, price.bits as f32);
-            varies[result] |= !holes.is_empty() || reads_input(&pattern);
+            varies[result] |= !holes.is_empty() || pattern.has_inputs();
             if holes.is_empty() {
                 leaves.push(Leaf { term: pattern, nonterminal: result, bits });
             } else if holes.len() <= MOST_HOLES {

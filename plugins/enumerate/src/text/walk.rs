@@ -80,7 +80,7 @@ impl Walk {
         let queue = |order| Queue { order, waiting: BinaryHeap::new(), spent: 0 };
         let queues = orders.chain((0..count).map(Order::Cheapest)).map(queue).collect();
         let (pieces, mut bank) = (Pieces::new(&lanes), Bank::new(recipes.clone(), Arc::new(lanes)));
-        let leaves = recipes.leaves.iter().filter(|leaf| leaf.reads_input());
+        let leaves = recipes.leaves.iter().filter(|leaf| leaf.term.has_inputs());
         let inputs: Vec<_> =
             leaves.map(|leaf| bank.leaf(leaf.term.clone(), leaf.nonterminal, leaf.bits)).collect::<Result<_>>()?;
         let (moves, seeds) = plan(&mut bank, &inputs)?;

@@ -132,7 +132,7 @@ impl Tests {
         for (test, shape) in self.tests.iter().zip(&self.shapes) {
             let hole = shape.inlined.nodes().iter().find(|node| matches!(node, Node::Hole(..))).map(Node::ty);
             let is_wrapper = test.fillings.iter().all(|filling| filling.ty() != Type::Bool);
-            let reads_input = shape.inlined.nodes().iter().any(|node| matches!(node, Node::Input(..)));
+            let reads_input = shape.inlined.has_inputs();
             keep.push(match hole.filter(|_| shape.holes.len() == 1 && is_wrapper && !reads_input) {
                 Some(ty) => {
                     let fails = evaluator
