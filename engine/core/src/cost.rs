@@ -215,9 +215,7 @@ impl Cost {
         let value = match &self.formula {
             None if self.max_errors.is_some() => sum + BOUNDED_LOCATION * errors as f64,
             None => {
-                // A wrong Boolean has no correction to pay for, and exceptions come too cheap to raise its price.
-                let is_graded = sum > errors as f64;
-                let rarity = if is_graded { rarity_bits(errors, self.is_trace) } else { 0.0 };
+                let rarity = if self.is_trace { rarity_bits(errors) } else { 0.0 };
                 (sum - errors as f64 + location_bits(errors, rows) + rarity) / self.rows_per_bit(rows)
             }
             Some(_) if rows == 0 => 0.0,

@@ -156,13 +156,10 @@ pub fn location_bits(wrong: usize, rows: usize) -> f64 {
     choices + (k + 1.0).log2()
 }
 
-/// The prior against wrong rows. Few datasets have several mistakes, but those that do may have many, so only the first
-/// few cost more. Each stays below the bits of a branch, so that none is bought to fit a mistake.
-///
-/// Among short values a few operators can hide one mistake, so there the first is free. In a [trace](is_trace) they
-/// seldom can, and one odd row is as often a rare branch.
-pub fn rarity_bits(wrong: usize, is_trace: bool) -> f64 {
-    12.0 * wrong.min(4).saturating_sub(usize::from(!is_trace)) as f64
+/// The prior against wrong rows in a [trace](is_trace). Few traces have mistakes, but those that do may have many, so
+/// only the first few cost more. Among short values there is no such prior, since a few operators could hide a mistake.
+pub fn rarity_bits(wrong: usize) -> f64 {
+    12.0 * wrong.min(4) as f64
 }
 
 /// Whether the examples are of words of more than 16 bits, and fill them.

@@ -90,12 +90,11 @@ impl Search<'_> {
         Ok(())
     }
 
-    /// What the cost charges for the best program's last wrong row, beyond what a leaf's misses say. It is spent on
-    /// traces only: among short values, some condition would turn up that singles out a few mistakes.
+    /// What the cost charges for the best program's last wrong row, beyond what a leaf's misses say.
     pub(super) fn surcharge(&self) -> f64 {
         let applies = self.is_trace && self.setup.shape.description && self.setup.shape.max_errors.is_none();
         let errors = self.pool.best().filter(|_| applies).map_or(0, |best| best.score.risk.errors);
-        rarity_bits(errors, true) - rarity_bits(errors.saturating_sub(1), true)
+        rarity_bits(errors) - rarity_bits(errors.saturating_sub(1))
     }
 
     /// The rows that have no arm yet. An arm that serves a row or two may fit them by chance, and does not count.
