@@ -12,6 +12,9 @@ pub const BRACKETS: usize = 10_000;
 /// Bytes in a SyGuS file.
 pub const SYGUS_BYTES: usize = 64 << 20;
 
+/// Words, quotes and opening parentheses in a SyGuS file. Reading takes up to 200 bytes for each.
+pub const SYGUS_TOKENS: usize = 8_000_000;
+
 /// Nonterminals in a grammar, operators that a spec defines, and operands in a call.
 pub const NAMES: usize = 1000;
 

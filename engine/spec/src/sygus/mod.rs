@@ -15,7 +15,7 @@ use self::literal::literal;
 use self::sexp::Sexp;
 use self::terms::Symbols;
 use crate::error::{Error, Fault, at_most};
-use crate::limits::{SYGUS_BYTES, SYGUS_ITEMS};
+use crate::limits::{SYGUS_BYTES, SYGUS_ITEMS, SYGUS_TOKENS};
 
 /// The commands that are read, each with its shape.
 const COMMANDS: [(&str, &str); 11] = [
@@ -57,8 +57,11 @@ impl Task {
 }
 
 fn read(source: &str, library: &dyn Library) -> Result<Task, Fault> {
-    if source.len() > SYGUS_BYTES {
-        let message = format!("a SyGuS file may have at most {} MiB", SYGUS_BYTES >> 20);
+    let is_gap = |byte: u8| byte.is_ascii_whitespace() || b"()\"|\xa0".contains(&byte);
+    let starts_token = |pair: &&[u8]| b"(\"|".contains(&pair[1]) || (is_gap(pair[0]) && !is_gap(pair[1]));
+    let is_dense = || source.as_bytes().windows(2).filter(starts_token).count() > SYGUS_TOKENS;
+    if source.len() > SYGUS_BYTES || (source.len() > SYGUS_TOKENS && is_dense()) {
+        let message = format!("a SyGuS file may have at most {} MiB, and {SYGUS_TOKENS} tokens", SYGUS_BYTES >> 20);
         return Err(Fault::new(&(0..1), message).help("give the examples to `noisyn learn` as a table"));
     }
     let symbols = Symbols::new(library);

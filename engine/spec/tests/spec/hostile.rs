@@ -1,6 +1,6 @@
 //! Input that is past a limit gives an error, and neither a panic nor a long wait.
 
-use noisyn_spec::limits::{BINDINGS, CALL_DEPTH, NAMES, NESTING, SPEC_BYTES};
+use noisyn_spec::limits::{BINDINGS, CALL_DEPTH, NAMES, NESTING, SPEC_BYTES, SYGUS_TOKENS};
 
 use crate::sygus::{VERSION_2, read};
 use crate::yaml::{EXAMPLE, check};
@@ -34,6 +34,7 @@ fn what_would_expand_without_bound_is_refused() {
     let padding = format!("padding: [{}]\n", "0, ".repeat(5000));
     assert!(refusal(check(&format!("{padding}k0: &a0 x\n{aliases}"))).contains("aliases expanded"));
     assert!(refusal(check(&" ".repeat(SPEC_BYTES + 1))).contains("at most"));
+    assert!(refusal(read(&"(a)".repeat(SYGUS_TOKENS))).contains("tokens"));
     let chain = |length: usize, body: &str| {
         let link = |n: usize| format!("  - 'f{n}(a: u32) = {}'\n", body.replace('f', &format!("f{}", n - 1)));
         let links: String = (1..length).map(link).collect();
