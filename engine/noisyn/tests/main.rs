@@ -21,3 +21,4 @@ mod sygus;
 mod synthesizers;
 mod tables;
 mod text;
+mod traces;

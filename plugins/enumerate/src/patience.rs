@@ -100,16 +100,20 @@ pub fn is_suspect(search: &Search, best: &Entry) -> bool {
 }
 
 /// Whether well-supported arms are right on the rows that the program gets wrong, so that a condition is at fault. A
-/// mistake would not hit an output that is one of a kind, and in a trace it would seldom hit any.
+/// mistake would not hit an output that is one of a kind; in a trace, few would hit an arm of the sound rows.
 fn misroutes_rows(search: &Search, best: &Entry) -> bool {
     let (examples, outputs, errors) = (search.examples, search.examples.outputs.as_slice(), best.score.risk.errors);
     let is_unique = |row: usize| (0..examples.len()).all(|other| other == row || !outputs.same(row, outputs, other));
     search.seems_branched()
         && examples.predict(&best.program).is_ok_and(|predicted| {
-            let wrong = Rows::matching(examples.len(), |row| !examples.agrees(predicted.as_slice(), row));
-            let served = wrong.without(&search.open_rows().0);
-            (best.branches > 0 && search.is_trace && 4 * served.count() > 3 * errors)
-                || 4 * served.iter().filter(|&row| is_unique(row)).count() >= errors
+            let all = Rows::all(examples.len());
+            let right = Rows::matching(examples.len(), |row| examples.agrees(predicted.as_slice(), row));
+            let wrong = all.without(&right.0);
+            let sound_arms = search.cover(&all).into_iter().filter(|leaf| right.shared(&leaf.right.0) > 2);
+            let is_served =
+                || 4 * sound_arms.fold(wrong.clone(), |left, it| left.without(&it.right.0)).count() < errors;
+            let unique = wrong.without(&search.open_rows().0).iter().filter(|&row| is_unique(row)).count();
+            4 * unique >= errors || (search.is_trace && is_served())
         })
 }
 

@@ -7,6 +7,7 @@ use noisyn_plugin::{Node, Result, Term, Type, Value};
 use smallvec::SmallVec;
 
 use super::bank::{Bank, Values, recipes_of};
+use super::form::Form;
 use super::language::{Evaluator, Language, MOST_HOLES, Recipe, Shape, is_on_words};
 use super::vector::{LANES, Vector, Word};
 use super::{lanes_of, pack};
@@ -75,6 +76,13 @@ impl Tests {
                         price + bits,
                         false,
                     );
+                }
+                if production.symmetric && rules.types[only] == Type::Bool {
+                    for (masked, bits) in masked(search, language, first) {
+                        let zero = Term::literal(Value::word(0, masked.ty()), masked.ty());
+                        let Some(zero_bits) = bits_as(search, &zero, second) else { break };
+                        add(vec![production.pattern.fill(&[masked, zero])], &[first], price + bits + zero_bits, false);
+                    }
                 }
             }
         }
@@ -255,7 +263,30 @@ fn constants(search: &Search, nonterminal: usize, from_data: bool) -> Vec<(Term,
     }
     constants
         .into_iter()
-        .filter_map(|constant| Some((grammar.derivations(&constant).pop()?[nonterminal]?.bits, constant)))
-        .map(|(bits, constant)| (constant, bits))
+        .filter_map(|constant| Some((constant.clone(), bits_as(search, &constant, nonterminal)?)))
         .collect()
+}
+
+/// The tests for a flag and for alignment, with their bits: a hole with all but one bit, or its low bits, masked off.
+fn masked(search: &Search, language: &Language, nonterminal: usize) -> Vec<(Term, f64)> {
+    const MOST_LOW_BITS: u32 = 12;
+    let (rules, ty) = (search.rules, search.rules.types[nonterminal]);
+    let is_and = |pattern: &Term| {
+        language.shapes.iter().any(|shape| shape.pattern == *pattern && shape.form == Some(Form::And { flips: [0; 3] }))
+    };
+    let mut productions = rules.of(nonterminal).map(|(id, price)| (&rules.productions[id], price.bits));
+    let Some((and, price)) = productions.find(|(it, _)| it.holes == [nonterminal; 2] && is_and(&it.pattern)) else {
+        return Vec::new();
+    };
+    let width = ty.width().filter(|_| rules.constants[nonterminal]).unwrap_or(0);
+    let masks = (1..width).map(|bit| 1 << bit).chain((2..width.min(MOST_LOW_BITS + 1)).map(|bits| (1 << bits) - 1));
+    let test = |mask: u64| {
+        let mask = Term::literal(Value::word(mask, ty), ty);
+        Some((and.pattern.fill([&Term::hole(0, ty), &mask]), price + bits_as(search, &mask, nonterminal)?))
+    };
+    masks.filter_map(test).collect()
+}
+
+fn bits_as(search: &Search, term: &Term, nonterminal: usize) -> Option<f64> {
+    Some(search.setup.grammar.derivations(term).pop()?[nonterminal]?.bits)
 }
