@@ -106,6 +106,7 @@ grammar:
       - minutes_between(Date, Date)
       - years_between(Date, Date)
       - (day(Date) + 6) / 7
+      - weekday(Date)
   Number:
     type: decimal
     rules:
@@ -135,6 +136,7 @@ grammar:
   Date:
     type: date
     rules:
+      - { rule: input(date), weight: 0.3 }   # only where `parse_date` cannot read a column
       - { rule: "parse_date(Text)", weight: 0.7 }
       - { rule: 'parse_date(Text, "mdy")', weight: 0.9 }
       - parse_date(Text, "dmy")

@@ -204,3 +204,44 @@ fn a_point_that_may_mark_thousands_is_reported() {
     let rows: String = (1..16).map(|row| format!("{row}.125;{}.625\n", row + 1)).collect();
     assert!(learn(&format!("a;y\n{rows}"))["notes"][0].as_str().unwrap().contains("1.125 is read as a fraction"));
 }
+
+#[test]
+fn a_saved_program_keeps_the_language_of_its_months() {
+    let line = |day: u64| format!("{day}. März 2024,{}. April 2024\n", if day == 9 { 20 } else { day - 1 });
+    let data = format!("ordered,due\n{}", (2..=28).map(line).collect::<String>());
+    let scratch = Scratch::with(&[("data.csv", &data), ("new.csv", "ordered\n15. November 2024\n")]);
+    assert_eq!(flagged(&scratch.run("learn data.csv --json --timeout 120 -o due.json").json()), [8]);
+    assert_eq!(
+        scratch.run("apply due.json new.csv").output(),
+        "ordered,predicted\n15. November 2024,15. Dezember 2024\n"
+    );
+}
+
+#[test]
+fn hours_between_times_count_their_offsets() {
+    let line = |row: u64| {
+        let (start, hours, offset) = (scrambled(row) % 9, scrambled(row + 99) % 12, 1 + row % 2);
+        format!(
+            "2024-03-{row:02}T{start:02}:00:00Z,2024-03-{row:02}T{:02}:00:00+0{offset}:00,{hours}\n",
+            start + hours + offset
+        )
+    };
+    let report = learn(&format!("a,b,hours\n{}", (1..=30).map(line).collect::<String>()));
+    assert!(report["status"] != "unexplained" && flagged(&report).is_empty(), "{report}");
+}
+
+#[test]
+fn a_weekday_is_found_in_a_date_of_any_language() {
+    let line = |day: u64| format!("{day}. Mai 2023,{}\n", (day - 1) % 7 + 1);
+    assert_eq!(learn(&format!("d,y\n{}", (1..=31).map(line).collect::<String>()))["program"], "from_int(weekday(d))");
+}
+
+#[test]
+fn a_branch_for_a_short_run_of_rows_is_pointed_out() {
+    let line = |id: u64| {
+        let (a, b) = (scrambled(id) % 90, scrambled(id + 99) % 90);
+        format!("{id},{a},{b},{}\n", if id > 36 { 999 } else { a + b })
+    };
+    let notes = &learn(&format!("id,a,b,y\n{}", (1..=40).map(line).collect::<String>()))["notes"];
+    assert_eq!(notes[0], "The branch for 999 serves only line 38 to line 41. A stuck value would look the same.");
+}

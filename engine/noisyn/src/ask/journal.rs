@@ -21,7 +21,8 @@ impl Journal {
         let text = path.filter(|path| path.exists()).map(read_text).transpose()?.unwrap_or_default();
         let lines = text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty());
         let answer = |(line, number)| {
-            let advice = "mend or remove the line, or save the answers in another file";
+            let advice =
+                "give the options of the run that saved it, mend the line, or save the answers in another file";
             let error =
                 |why| Error::data(format!("line {number} {why}; {advice}")).in_file(path.unwrap_or(Path::new("")));
             cells(line, fields).map_err(error)

@@ -102,7 +102,10 @@ pub(super) fn run(arguments: Arguments) -> Result<Exit> {
     };
     drop((display, oracle));
     if saved_size() > size_before {
-        tell(format_args!("The answers are saved; `--answers {}` goes on from them.", answers.display()));
+        tell(format_args!(
+            "The answers are saved; the same command with `--answers {}` goes on from them.",
+            answers.display()
+        ));
     }
     let report = report?;
     let saved = arguments.output.iter().zip(&report.program).try_for_each(|(path, program)| program.save(path));

@@ -16,6 +16,10 @@ pub(super) struct Columns {
     pub word: Option<Type>,
     /// The columns of numbers whose blanks stand for 0.
     pub zeroed: Vec<usize>,
+    /// The columns that are dates, whatever type the spec gives to others.
+    pub dated: Vec<usize>,
+    /// Whether the inputs' times are moved to UTC.
+    pub in_utc: bool,
 }
 
 /// A spec with the columns that it works on.
@@ -65,7 +69,8 @@ impl Columns {
         let is_usable =
             |column: usize| typing.kind(column) != Kind::Empty && (names[column] != "predicted" || names.len() == 2);
         let others = || all.filter(|&column| column != target && is_usable(column)).collect();
-        Ok(Self { inputs: given.unwrap_or_else(others), target, word: None, zeroed: Vec::new() })
+        let inputs = given.unwrap_or_else(others);
+        Ok(Self { inputs, target, word: None, zeroed: Vec::new(), dated: Vec::new(), in_utc: false })
     }
 
     /// The columns with the types that a spec declares. Where it leaves one open, an input has the output's type if
@@ -80,6 +85,7 @@ impl Columns {
         let whole: Vec<_> = inputs.iter().map(|(column, _)| *column).chain([self.target]).filter(is_whole).collect();
         let word = || self.word.unwrap_or_else(|| typing.word_type(&whole));
         let ty = |column: usize, declared: Declared| match (declared, typing.kind(column)) {
+            _ if self.dated.contains(&column) => Type::Date,
             (Declared::Exactly(ty), _) => ty,
             (Declared::Bits, _) | (Declared::Any, Kind::Word(_) | Kind::Integer) => word(),
             (_, Kind::Truth) => Type::Bool,
@@ -103,6 +109,7 @@ impl Columns {
                 None => typing.field(column, ty(column, declared))?,
             };
             field.set_blank_is_zero(self.zeroed.contains(&column));
+            field.set_in_utc(self.in_utc);
             match check_readable(typing, column, &field) {
                 Ok(()) => fields.push((column, field)),
                 Err(error) if is_named => return Err(error),

@@ -52,15 +52,23 @@ pub(super) fn entrants(typing: &Typing, columns: &Columns) -> Result<Vec<Entrant
 
     let zeroed = having(&|column| is_number && typing.is_often_blank(column, columns.target));
 
+    let dated = having(&|column| typing.is_foreign_date(column));
+    let has_offsets = !having(&|column| typing.is_date(column) && typing.local_time(column).is_some()).is_empty();
+    let in_utc = |spec| Entrant { spec, columns: Columns { in_utc: true, ..columns.clone() } };
+    let is_calendar = typing.is_date(columns.target) && dates() > 0;
+
     let entrants = [
         is_text_first.then(|| on_all("text")),
         (is_bit_trick && !is_record).then(|| on_words(None)),
+        (is_number && has_offsets && dates() > 1).then(|| in_utc("formula")),
         (is_number && (has_numbers || dates() > 1)).then(|| on_all("formula")),
         (!zeroed.is_empty()).then(|| Entrant { spec: "formula", columns: Columns { zeroed, ..columns.clone() } }),
         (has_labels && (has_numbers || dates() > 0)).then(|| on_all("decision")),
-        (typing.is_date(columns.target) && dates() > 0).then(|| on_all("calendar")),
+        is_calendar.then(|| on_all("calendar")),
+        (is_calendar && has_offsets).then(|| in_utc("calendar")),
         (is_bit_trick && is_record).then(|| on_words(None)),
         narrow.map(|_| on_words(narrow)),
+        (!dated.is_empty()).then(|| Entrant { spec: "text", columns: Columns { dated, ..columns.clone() } }),
         (!is_text_first).then(|| on_all("text")),
     ];
     Ok(entrants.into_iter().flatten().collect())

@@ -2,7 +2,7 @@
 
 mod date;
 mod minus;
-mod months;
+
 mod number;
 mod radix;
 #[cfg(test)]
@@ -51,7 +51,7 @@ pub(crate) enum Notation {
     Truth(String, String),
     Radix(Radix),
     Number(Number),
-    Date(Dates),
+    Date(#[serde(deserialize_with = "Dates::load")] Dates),
     /// The categories that a program tells apart. Any other text has no value.
     Categories(Vec<String>),
 }
@@ -89,6 +89,22 @@ impl Field {
         if let Notation::Number(number) = &mut self.notation {
             number.blank_is_zero = is_zero;
         }
+    }
+
+    /// Whether times with an offset are moved to UTC.
+    pub(crate) fn is_in_utc(&self) -> bool {
+        self.dates().is_some_and(|dates| dates.in_utc)
+    }
+
+    pub(crate) fn set_in_utc(&mut self, in_utc: bool) {
+        if let Notation::Date(dates) = &mut self.notation {
+            dates.in_utc = in_utc;
+        }
+    }
+
+    /// Whether some dates cannot be written, since the language of their months is open.
+    pub(crate) fn lacks_months(&self) -> bool {
+        self.dates().is_some_and(Dates::lacks_months)
     }
 
     /// Whether a cell says that there is no value.

@@ -69,6 +69,15 @@ fn a_column_is_read_and_written_in_its_own_notation() {
         ("date", "Sept. 3, 2024|March 4, 2024", r#"date("2024-09-03") date("2024-03-04")"#),
         ("date", "August 1st, 2024|August 12th, 2024", r#"date("2024-08-01") date("2024-08-12")"#),
         ("date", "22nd June 2024", r#"date("2024-06-22")"#),
+        ("date", "27TH FEB 2023|1ST MAR 2023", r#"date("2023-02-27") date("2023-03-01")"#),
+        ("date", "3rd of April 2023", r#"date("2023-04-03")"#),
+        ("date", "3/14/2024 3:05:22 PM", r#"date("2024-03-14T15:05:22")"#),
+        ("date", "23JUL2023", r#"date("2023-07-23")"#),
+        ("date", "22-NİS-22|03-EKİ-22", r#"date("2022-04-22") date("2022-10-03")"#),
+        ("date", "1. tammikuuta 2022", r#"date("2022-01-01")"#),
+        ("date", "27-FEB-23 03.20.04.000000 AM", r#"date("2023-02-27T03:20:04")"#),
+        ("date", "27/Feb/2023:03:20:04 +0000", r#"date("2023-02-27T03:20:04")"#),
+        ("date", "Mon Feb 27 03:20:04 UTC 2023", r#"date("2023-02-27T03:20:04")"#),
         ("date", "2025-W01-1", r#"date("2024-12-30")"#),
         ("date", "2024-03-05T14:30:00Z", r#"date("2024-03-05T14:30:00")"#),
         ("date", "2024-03-05 14:30:00+00", r#"date("2024-03-05T14:30:00")"#),
@@ -97,6 +106,19 @@ fn a_date_that_the_column_lacks_is_written_like_the_others() {
         assert!(cells.split('|').all(|cell| field.parse(cell).is_some()), "{cells}");
         assert_eq!(field.format(&field.parse("2024-10-02").unwrap()).unwrap(), written);
     }
+}
+
+#[test]
+fn a_month_is_written_only_in_a_language_that_the_table_shows() {
+    let march = |other: &str| {
+        let columns = [("a", "1 september 2023|2 oktober 2023"), ("b", other)];
+        let table = Table::from_columns(columns.map(|(name, cells)| (name, cells.split('|').collect::<Cells>())));
+        let field = Typing::new(&table.unwrap(), Conventions::default()).field(0, Type::Date).unwrap();
+        field.format(&field.parse("2024-03-17").unwrap())
+    };
+    assert_eq!(march("1|2"), None);
+    assert_eq!(march("3 augustus 2023|4 mei 2023").unwrap(), "17 maart 2024");
+    assert_eq!(march("3 augusti 2023|4 maj 2023").unwrap(), "17 mars 2024");
 }
 
 #[test]

@@ -153,8 +153,8 @@ impl<'a> Typing<'a> {
 
     /// Says so if nothing settled the decimal mark of a column of numbers, or if times are read without their offsets.
     pub fn doubt(&self, column: usize, field: &Field) -> Option<String> {
-        if field.ty == Type::Date {
-            let cell = self.samples[column].iter().find(|cell| date::is_local(cell))?;
+        if field.ty == Type::Date && !field.is_in_utc() {
+            let cell = self.local_time(column)?;
             return Some(format!("In column `{}`, {cell} is read as a local time, without its offset.", field.name));
         }
         let is_open = matches!(field.notation, Notation::Number(_)) && self.has_decimal_comma(column).is_none();
@@ -232,6 +232,32 @@ impl<'a> Typing<'a> {
             && self.dates(column) != Ok(None)
     }
 
+    /// A cell with an offset from UTC that is not 0.
+    pub fn local_time(&self, column: usize) -> Option<&str> {
+        self.samples[column].iter().copied().find(|cell| date::is_local(cell))
+    }
+
+    /// A cell of a column that seems to hold dates, in a spelling that is not known.
+    pub fn unread_date(&self, column: usize) -> Option<&str> {
+        let cells = &self.samples[column];
+        let is_unread = self.kind(column) == Kind::Text && !self.is_date(column);
+        cells.first().copied().filter(|_| is_unread && cells.iter().take(16).all(|cell| date::is_date_like(cell)))
+    }
+
+    /// Whether a column holds dates that the operator `parse_date` mostly cannot read.
+    pub fn is_foreign_date(&self, column: usize) -> bool {
+        let is_foreign = |dates: Dates| dates.is_foreign() || self.local_time(column).is_some();
+        self.is_date(column) && self.dates(column).is_ok_and(|dates| dates.is_some_and(is_foreign))
+    }
+
+    /// A field whose months are in the language of the table's other dates, as far as its own leave that open.
+    pub fn narrowed(&self, mut field: Field) -> Field {
+        if let Notation::Date(dates) = &mut field.notation {
+            dates.narrow(self.samples.iter().flatten().copied());
+        }
+        field
+    }
+
     /// Whether nearly all of a column's cells are among its `most` commonest, and those repeat.
     pub fn has_labels(&self, column: usize, most: usize) -> bool {
         let mut cells = self.samples[column].clone();
@@ -275,7 +301,7 @@ impl<'a> Typing<'a> {
             },
             _ => Notation::Number(self.number(column).clone()),
         };
-        Ok(Field { name, ty, notation })
+        Ok(self.narrowed(Field { name, ty, notation }))
     }
 
     fn truth(&self, column: usize) -> Notation {
@@ -309,7 +335,7 @@ impl<'a> Typing<'a> {
 
     /// A saved field for this table's column: with its decimal mark, and its whole notation if that reads more of it.
     pub fn adapt(&self, column: usize, saved: &Field) -> Field {
-        let mut field = saved.clone();
+        let mut field = self.narrowed(saved.clone());
         if matches!(field.notation, Notation::Number(_) | Notation::Plain)
             && matches!(field.ty, Type::Bits { .. } | Type::Int | Type::Decimal | Type::Float)
             && let Some(comma) = self.has_decimal_comma(column)
@@ -321,6 +347,7 @@ impl<'a> Typing<'a> {
         let own = own.filter(|own| self.readable(column, own).0 > read);
         let mut field = Field { notation: own.map_or(field.notation, |own| own.notation), ..field };
         field.set_blank_is_zero(saved.blank_is_zero());
+        field.set_in_utc(saved.is_in_utc());
         field
     }
 }

@@ -142,7 +142,7 @@ impl Sink<'_, '_> {
                 |&verdict: &Verdict| fill && verdict == Verdict::Fills || correct && verdict == Verdict::Breaks;
             let rows: Vec<_> = predictions.verdicts.iter().map(gives_way).collect();
             let replaces = self.binding.target.as_ref().map(|(column, _)| (*column, &rows[..]));
-            let is_text = self.binding.output().ty == Type::Text;
+            let is_text = self.binding.output.ty == Type::Text;
             self.writer.write(&table, &Addition { cells: &predictions.cells, is_text, replaces })?;
             self.count(&table, &predictions);
         }

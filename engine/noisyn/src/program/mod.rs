@@ -9,6 +9,7 @@ use std::fmt;
 
 use noisyn_core::{Node, Term, Value};
 
+use crate::notation::Notation;
 use crate::{Error, Field, Result};
 pub use apply::{Applied, Apply, Finding, Output};
 pub(crate) use guess::exportable;
@@ -126,6 +127,7 @@ pub(crate) fn unreadable(field: &Field, cell: &str) -> String {
         Type::Bool => "true or false".to_owned(),
         Type::Int => "a whole number".to_owned(),
         Type::Decimal | Type::Float => "a number".to_owned(),
+        Type::Date if field.notation != Notation::Plain => "a date in the spelling of its column".to_owned(),
         Type::Date => "a date".to_owned(),
         Type::Text => "among the values that the program was learned from".to_owned(),
         Type::List => "a JSON list of texts".to_owned(),

@@ -47,6 +47,8 @@ pub(crate) struct Binding<'a> {
     /// For each input, unless the program does not read it.
     inputs: Vec<Option<(usize, Field)>>,
     pub target: Option<(usize, Field)>,
+    /// The notation of predictions: that of the target column at hand, if there is one.
+    pub output: Field,
 }
 
 /// A program's values on a table, before they are written as cells.
@@ -64,12 +66,9 @@ impl<'a> Binding<'a> {
         };
         let inputs = program.inputs.iter().enumerate().map(bind).collect::<Result<_>>()?;
         let target = typing.find(&program.output.name).map(|column| (column, typing.adapt(column, &program.output)));
-        Ok(Self { program, inputs, target })
-    }
-
-    /// The notation of predictions: that of the target column at hand, if there is one.
-    pub fn output(&self) -> &Field {
-        self.target.as_ref().map_or(&self.program.output, |(_, field)| field)
+        let output =
+            target.as_ref().map_or_else(|| typing.narrowed(program.output.clone()), |(_, field)| field.clone());
+        Ok(Self { program, inputs, target, output })
     }
 
     pub fn predict(&self, table: &Table) -> Result<Predictions> {
@@ -77,7 +76,7 @@ impl<'a> Binding<'a> {
         for (row, verdict) in verdicts.iter_mut().enumerate() {
             cells.push_with(|text| {
                 let has_value = !matches!(verdict, Verdict::Unhandled | Verdict::Totals);
-                if has_value && self.output().write(values.as_slice(), row, text).is_none() {
+                if has_value && self.output.write(values.as_slice(), row, text).is_none() {
                     *verdict = Verdict::Unhandled;
                 }
             });
@@ -156,7 +155,13 @@ impl<'a> Binding<'a> {
         let mut cells = self.inputs.iter().flatten().map(|(column, field)| (field, table.column(*column).get(row)));
         let culprit = cells
             .find(|(field, cell)| field.parse(cell).is_none() || (field.ty == Type::Text && cell.trim().is_empty()));
-        culprit.map_or_else(|| "the program has no value for it".to_owned(), |(field, cell)| unreadable(field, cell))
+        match culprit {
+            Some((field, cell)) => unreadable(field, cell),
+            None if self.output.lacks_months() => {
+                format!("`{}` has too few months to tell their language", self.output.name)
+            }
+            None => "the program has no value for it".to_owned(),
+        }
     }
 
     /// The columns that the program reads.

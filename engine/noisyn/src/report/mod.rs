@@ -2,6 +2,7 @@
 
 mod html;
 mod rivals;
+mod runs;
 mod summary;
 mod text;
 
@@ -202,7 +203,7 @@ impl Report {
                 continue;
             }
             let at = Row::new(table, row, &columns);
-            match (verdict, binding.output().cell(evaluation.values.as_slice(), row)) {
+            match (verdict, binding.output.cell(evaluation.values.as_slice(), row)) {
                 (Verdict::Totals, _) => self.notes.push(format!("The totals in {} are left out.", at.place)),
                 (Verdict::Fills, Some(predicted)) => {
                     self.filled.push(Filled { at, predicted, alternatives: Vec::new() })
@@ -215,6 +216,7 @@ impl Report {
             }
         }
         self.rows += self.outliers.len();
+        self.notes.extend(runs::notes(program, evaluation.values.as_slice(), table));
         Ok(())
     }
 

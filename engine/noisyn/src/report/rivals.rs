@@ -41,7 +41,7 @@ pub(super) fn mark_ambiguous(
         let evaluation = binding.evaluate(typing.table)?;
         for (blank, dissent) in filled.iter_mut().zip(&mut dissent) {
             let row = blank.at.row - 1;
-            let cell = binding.output().cell(evaluation.values.as_slice(), row);
+            let cell = binding.output.cell(evaluation.values.as_slice(), row);
             let differs = |cell: &String| {
                 evaluation.verdicts[row] == Verdict::Fills && rounded(cell) != rounded(&blank.predicted)
             };

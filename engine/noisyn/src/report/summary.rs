@@ -59,7 +59,11 @@ pub(super) fn causes(typing: &Typing, options: &Learn, target: &str) -> Vec<Stri
     let dates = (0..columns).filter(|&column| typing.is_date(column));
     let open =
         dates.filter_map(|column| Some(format!("Not read as dates: {}.", typing.field(column, Type::Date).err()?)));
-    guessed.into_iter().chain(open).collect()
+    let unread = (0..columns).filter_map(|column| {
+        let (name, cell) = (&typing.table.names()[column], typing.unread_date(column)?);
+        Some(format!("Column `{name}` is read as text: {cell:?} is in no known spelling of dates."))
+    });
+    guessed.into_iter().chain(open).chain(unread).collect()
 }
 
 fn rows(count: usize) -> String {
