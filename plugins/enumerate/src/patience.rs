@@ -78,7 +78,7 @@ pub fn patience(search: &Search, best: &Entry, since: Effort) -> Effort {
         Worry::PileUp => (next * GROWTH).clamp(9 * TENTH, 20 * MILLISECOND),
         Worry::RareBranch if search.is_trace && best.branches > 0 && errors <= 3 => next.max(8 * MILLISECOND),
         Worry::RareBranch => next.max(9 * TENTH),
-        Worry::NearMiss => next.clamp(3 * TENTH * errors.min(3), MILLISECOND),
+        Worry::NearMiss => next.clamp(if wants_small { errors.min(3).pow(2) } else { 3 } * TENTH, MILLISECOND),
     }
 }
 
