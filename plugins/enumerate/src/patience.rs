@@ -78,7 +78,10 @@ pub fn patience(search: &Search, best: &Entry, since: Effort) -> Effort {
         Worry::PileUp => (next * GROWTH).clamp(9 * TENTH, 20 * MILLISECOND),
         Worry::RareBranch if search.is_trace && best.branches > 0 && errors <= 3 => next.max(8 * MILLISECOND),
         Worry::RareBranch => next.max(9 * TENTH),
-        Worry::NearMiss => next.clamp(if wants_small { errors.min(3).pow(2) } else { 3 } * TENTH, MILLISECOND),
+        Worry::NearMiss if !wants_small => next.clamp(3 * TENTH, MILLISECOND),
+        // Without conditionals a step is cheap.
+        Worry::NearMiss if errors > 1 && search.rules.branches.is_empty() => 9 * TENTH,
+        Worry::NearMiss => next.clamp(TENTH, MILLISECOND),
     }
 }
 
