@@ -40,3 +40,10 @@ fn a_fixed_shape_that_moves_bits_down() {
         (x ^ 0x85eb_ca6b).rotate_left(5).wrapping_add(0xe654_6b64)
     });
 }
+
+#[test]
+fn a_fixed_shape_with_five_constants() {
+    assert_recovers("((x ^ constant) * constant + constant ^ constant) * constant", |x| {
+        ((x ^ 0x2166_7747).wrapping_mul(0x00e8_f6bb).wrapping_add(0x6d6a_0e84) ^ 0x2c33_6db6).wrapping_mul(0x664b_de29)
+    });
+}

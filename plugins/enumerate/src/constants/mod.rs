@@ -28,7 +28,7 @@ const HEAD_START: (Effort, Effort) = (30, 400_000_000);
 const BEAM_EFFORT: Effort = 200_000;
 /// About what it takes to make one leaf or shape, and the bytes that it holds.
 const PART_EFFORT: Effort = 3_000;
-const PART_BYTES: usize = 1_000;
+const PART_BYTES: usize = 3_000;
 const MOST_PARTS: usize = 30_000;
 /// About what a wrong shape takes to refute.
 const SOLVE_EFFORT: Effort = 8_000;
@@ -84,12 +84,12 @@ impl Finder for Constants {
         let most = MOST_PARTS.min(search.setup.memory / 8 / PART_BYTES);
         let parts = ((budget / 4 / PART_EFFORT) as usize).clamp(8, most.max(8));
         let shapes = self.shapes.get_or_insert_with(|| Shapes::new(rules, examples.inputs.len(), is_finite));
-        shapes.extend(rules, parts);
+        shapes.extend(rules, parts, search.host);
         if shapes.is_complete() && shapes.all().is_empty() {
             return Ok(Flow::Done);
         }
         let screened = Screened::new(rules, &examples, parts, tolerated, budget / 4, search.host)?;
-        let jobs = jobs(shapes.all(), &screened, (budget / SOLVE_EFFORT) as usize + 1);
+        let jobs = jobs(&shapes.all(), &screened, (budget / SOLVE_EFFORT) as usize + 1);
 
         let (host, hands) = (search.host, if jobs.len() < 4 * HANDS { 1 } else { HANDS });
         let play = |hand: usize| -> Result<_> {
@@ -126,10 +126,10 @@ fn literals(program: &Term) -> usize {
 }
 
 /// Up to `count` pairs of a shape and a choice for its slots. A pair is as unlikely as the product of their ranks.
-fn jobs<'a>(shapes: &'a [Shape], screened: &Screened, count: usize) -> Vec<(&'a Shape, usize)> {
+fn jobs<'a>(shapes: &[&'a Shape], screened: &Screened, count: usize) -> Vec<(&'a Shape, usize)> {
     /// Early shapes are about equally likely.
     const HEAD: usize = 32;
-    let choices = |rank: usize, bound: usize| screened.choices(&shapes[rank]).min(bound / (rank + HEAD));
+    let choices = |rank: usize, bound: usize| screened.choices(shapes[rank]).min(bound / (rank + HEAD));
     let total = |bound| (0..shapes.len()).map(|rank| choices(rank, bound)).sum::<usize>();
     let (mut bound, all) = (HEAD, total(usize::MAX));
     while total(bound) < count.min(all) {
@@ -138,5 +138,5 @@ fn jobs<'a>(shapes: &'a [Shape], screened: &Screened, count: usize) -> Vec<(&'a 
     let mut pairs: Vec<_> =
         (0..shapes.len()).flat_map(|rank| (0..choices(rank, bound)).map(move |at| (rank, at))).collect();
     pairs.sort_by_key(|(rank, choice)| (rank + HEAD) * (choice + 1));
-    pairs.into_iter().take(count).map(|(rank, choice)| (&shapes[rank], choice)).collect()
+    pairs.into_iter().take(count).map(|(rank, choice)| (shapes[rank], choice)).collect()
 }

@@ -1,7 +1,7 @@
 //! Shapes and leaves, each enumerated from the grammar, the cheapest first.
 
 use foldhash::HashSet;
-use noisyn_plugin::{Column, Examples, Laws, Node, Result, Term, TermBuilder, Type, Value};
+use noisyn_plugin::{Column, Examples, Host, Laws, Node, Result, Term, TermBuilder, Type, Value};
 use smallvec::SmallVec;
 
 use crate::plan::{Levels, Plan};
@@ -17,6 +17,11 @@ const SLOT_COST: usize = 3;
 const UNARY_COST: usize = 5;
 /// No part costs more.
 const DEAREST: usize = 40;
+
+/// How many parts of the usual size a term counts for, in time and memory.
+fn bulk(term: &Term) -> usize {
+    1 + term.nodes().len() / 24
+}
 
 /// What the operators above a production's hole let through.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -117,14 +122,19 @@ pub struct Leaf {
 }
 
 /// About `count` leaves with values of their own, and whether the grammar has no more.
-pub fn leaves(rules: &Rules, examples: &Examples, count: usize) -> Result<(Vec<Leaf>, bool)> {
+pub fn leaves(rules: &Rules, examples: &Examples, count: usize, host: &dyn Host) -> Result<(Vec<Leaf>, bool)> {
     let (mut bank, mut leaves, mut seen) = (Bank::<Leaf>::new(rules), Vec::new(), HashSet::default());
     let (places, inputs, rows) = (bank.places.clone(), examples.input_slices(), examples.len());
     let amount = |term: Term| Some(Leaf { values: examples.predict(&term).ok()?, term, is_amount: true });
     let atoms = |nonterminal, cost| amounts(rules, nonterminal, cost).filter_map(amount).collect();
-    let mut tried = 0;
+    let (mut made, mut tried, mut skipped) = (0, 0, 0usize);
     while let Some((nonterminal, id, operands)) = bank.next(rules, |_| 1, atoms) {
         if operands.iter().zip(&places[id]).any(|(leaf, place)| leaf.is_amount && *place != Place::Amount) {
+            // A rule with several constants has millions of such fillings.
+            skipped += 1;
+            if skipped > 128 * count || (skipped.is_multiple_of(1 << 14) && host.should_stop()) {
+                return Ok((leaves, false));
+            }
             continue;
         }
         let (production, mut values) = (&rules.productions[id], Column::new(examples.ty));
@@ -134,12 +144,13 @@ pub fn leaves(rules: &Rules, examples: &Examples, count: usize) -> Result<(Vec<L
         let is_telling = holes.is_empty() || words.iter().any(|word| *word != words[0]);
         if is_telling && seen.insert((nonterminal, words.to_vec())) {
             let term = production.pattern.fill(operands.iter().map(|leaf| &leaf.term));
+            made += bulk(&term);
             leaves.push(Leaf { term, values, is_amount: false });
             drop(holes);
             bank.items[nonterminal].push(leaves[leaves.len() - 1].clone());
         }
-        tried += 1;
-        if leaves.len() >= count || tried >= 4 * count {
+        tried += bulk(&production.inlined);
+        if made >= count || tried >= 4 * count || host.should_stop() {
             return Ok((leaves, false));
         }
     }
@@ -180,7 +191,8 @@ impl Shape {
 /// The shapes of a grammar, which do not depend on the sample.
 pub struct Shapes {
     bank: Bank<Shape>,
-    programs: Vec<Shape>,
+    /// Where the start nonterminal's shapes stand among its items.
+    programs: Vec<usize>,
     inputs: usize,
     /// A finite grammar has few shapes, so constants may stand under any operator there.
     is_finite: bool,
@@ -193,8 +205,8 @@ impl Shapes {
     }
 
     /// Those of the start nonterminal.
-    pub fn all(&self) -> &[Shape] {
-        &self.programs
+    pub fn all(&self) -> Vec<&Shape> {
+        self.programs.iter().map(|&at| &self.bank.items[0][at]).collect()
     }
 
     pub fn is_complete(&self) -> bool {
@@ -202,7 +214,7 @@ impl Shapes {
     }
 
     /// Goes on until there are `count`, in all nonterminals.
-    pub fn extend(&mut self, rules: &Rules, count: usize) {
+    pub fn extend(&mut self, rules: &Rules, count: usize, host: &dyn Host) {
         let (ty, inputs, is_finite, places) = (rules.types[0], self.inputs, self.is_finite, self.bank.places.clone());
         let atoms = |nonterminal: usize, cost| {
             let constant = (cost == 1 && rules.constants[nonterminal]).then(|| Shape::atom(Term::hole(0, ty), 0, 1));
@@ -212,9 +224,9 @@ impl Shapes {
             constant.into_iter().chain(slot).chain(amounts).collect()
         };
         let cost = |production: &Production| if production.holes.len() == 1 { UNARY_COST } else { 1 };
-        let mut made: usize = self.bank.items.iter().map(Vec::len).sum();
-        for _ in 0..64 * count {
-            if made >= count {
+        let mut made: usize = self.bank.items.iter().flatten().map(|shape| bulk(&shape.term)).sum();
+        for tried in 0..64 * count {
+            if made >= count || (tried % 256 == 255 && host.should_stop()) {
                 return;
             }
             let Some((nonterminal, id, operands)) = self.bank.next(rules, cost, atoms) else {
@@ -229,9 +241,9 @@ impl Shapes {
             let is_allowed = operands.iter().zip(&places[id]).all(allowed);
             let shape = is_allowed.then(|| combine(rules, id, &operands, &places[id], inputs, is_finite)).flatten();
             if let Some(shape) = shape {
-                self.programs.extend((nonterminal == 0).then(|| shape.clone()));
+                self.programs.extend((nonterminal == 0).then_some(self.bank.items[0].len()));
+                made += bulk(&shape.term);
                 self.bank.items[nonterminal].push(shape);
-                made += 1;
             }
         }
     }

@@ -52,10 +52,10 @@ impl Screened {
         effort: Effort,
         host: &dyn Host,
     ) -> Result<Self> {
-        let (leaves, mut is_complete) = leaves(rules, examples, count)?;
+        let (leaves, mut is_complete) = leaves(rules, examples, count, host)?;
         let outputs = examples.outputs.as_slice().words();
         let mut wrappers = vec![Wrapper { term: Term::hole(0, examples.ty), outputs: outputs.into() }];
-        for leaf in &leaves {
+        for leaf in leaves.iter().take_while(|_| !host.should_stop()) {
             wrappers.extend(wrapper(leaf, examples)?);
         }
         let of_leaves: Vec<_> = leaves.iter().map(|leaf| planes(leaf.values.as_slice().words())).collect();

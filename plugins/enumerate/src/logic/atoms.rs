@@ -21,10 +21,11 @@ pub fn parts(search: &Search, connectives: &[Connective]) -> Result<Vec<Vec<Arc<
     let (rules, rows) = (search.rules, search.examples.len());
     let (all, mut made) = (Rows::all(rows), Vec::new());
     let is_test = |it: &&Production| rules.types[it.owner] == Type::Bool && !Connective::is(it, rules);
-    for production in rules.productions.iter().filter(is_test) {
+    for production in rules.productions.iter().filter(is_test).take_while(|_| !search.host.should_stop()) {
         let most = MOST_TERMS.min(MOST_VALUES / rows.max(1));
         let sketches = sketches::of_production(rules, production, 1, most);
-        for (term, bits) in sketches.iter().flat_map(|sketch| sketch.with_thresholds(search)).take(most) {
+        let tests = sketches.iter().flat_map(|sketch| sketch.with_thresholds(search)).take(most);
+        for (term, bits) in tests.take_while(|_| !search.host.should_stop()) {
             let truth = search.examples.predict(&term)?;
             let values = Rows::of(truth.as_slice());
             made.push(Formula::atom(production.owner, term, values, bits));

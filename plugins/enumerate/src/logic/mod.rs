@@ -85,7 +85,7 @@ impl Finder for Logic {
             if next.is_empty() || climb.work_left() == 0 {
                 return Ok(Flow::Done);
             }
-            for ((length, _), formula) in next {
+            for ((length, _), formula) in next.into_iter().take_while(|_| !search.host.should_stop()) {
                 if length < climb.best.0 {
                     climb.best = (length, formula.atoms, climb.work);
                 }
