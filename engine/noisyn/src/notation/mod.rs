@@ -2,7 +2,6 @@
 
 mod date;
 mod minus;
-
 mod number;
 mod radix;
 #[cfg(test)]

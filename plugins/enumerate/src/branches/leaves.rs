@@ -126,7 +126,6 @@ impl Search<'_> {
     pub fn cover(&self, rows: &Rows) -> Vec<&Leaf> {
         let (mut chosen, mut left): (Vec<&Leaf>, _) = (Vec::new(), rows.clone());
         let surcharge = self.surcharge();
-
         loop {
             let gain = |leaf: &&Leaf| (left.shared(&leaf.right.0), -(leaf.bits * 16.0) as i64);
             let Some(leaf) = self.leaves.0.iter().rev().max_by_key(gain).filter(|leaf| gain(leaf).0 > 0) else { break };

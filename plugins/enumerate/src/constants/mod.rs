@@ -21,8 +21,8 @@ use crate::search::{Effort, Finder, Flow, Search};
 const MOST_ROWS: usize = 64;
 /// Other finders have the search to themselves until a step has this much effort.
 const FIRST_EFFORT: Effort = 900_000;
-/// While nothing explains data that fills its words, a step gets this many times its effort, up to a limit: the likely shapes are few,
-/// and enumeration takes far longer to give up on a rule with arbitrary constants.
+/// While nothing explains data that fills its words, a step gets this many times its effort, up to a limit: the likely
+/// shapes are few, and enumeration takes far longer to give up on a rule with arbitrary constants.
 const HEAD_START: (Effort, Effort) = (30, 400_000_000);
 /// About what one more assignment in the beam takes, over all bits.
 const BEAM_EFFORT: Effort = 200_000;

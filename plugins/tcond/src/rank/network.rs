@@ -109,7 +109,7 @@ fn gated<const N: usize>(mut values: [f32; N], gates: &[f32; N]) -> [f32; N] {
     values
 }
 
-/// The units that are above 0, and their number. A loop over all units would be vectorised across them, with slow gathers.
+/// The units above 0, and their number. A loop over all units would be vectorised across them, with slow gathers.
 #[inline(always)]
 fn active(layer: &[f32; FIRST]) -> ([u8; FIRST], usize) {
     let (mut units, mut count) = ([0; FIRST], 0);
