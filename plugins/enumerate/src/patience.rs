@@ -73,7 +73,7 @@ pub fn patience(search: &Search, best: &Entry, since: Effort) -> Effort {
         }
         Worry::SpareBranches => by_branches,
         Worry::Misrouting => next.max((20 * errors).clamp(if wants_small { 200 } else { 20 }, 600) * MILLISECOND),
-        Worry::Approximation => (next * GROWTH * GROWTH).clamp(8 * MILLISECOND, 200 * errors.min(3) * MILLISECOND),
+        Worry::Approximation => (next * GROWTH.pow(2)).clamp(8 * MILLISECOND, 15 * errors.min(3).pow(2) * MILLISECOND),
         Worry::ThinSupport => next.max(8 * MILLISECOND),
         Worry::PileUp => (next * GROWTH).clamp(9 * TENTH, 20 * MILLISECOND),
         Worry::RareBranch if search.is_trace && best.branches > 0 && errors <= 3 => next.max(8 * MILLISECOND),
